@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod advice;
 #[cfg(feature = "corpus")]
 pub mod corpus;
 #[cfg(feature = "crawl")]
@@ -20,9 +21,13 @@ pub mod urls;
 pub mod warc;
 mod warning;
 
-pub use error::{Error, Result};
+pub use advice::Advice;
+pub use error::{ColumnFault, Error, InputFault, Position, Result};
 pub use job::Job;
 pub use warning::{Warning, WarningKind};
+
+// The crates whose types are in the API.
+pub use {arrow_array, arrow_schema};
 #[cfg(feature = "crawl")]
 pub use {linkweave_crawl_core as crawl_core, linkweave_pages as pages};
 pub use {linkweave_linkgraph as linkgraph, linkweave_lru as lru, linkweave_prefix_trie as prefix_trie};

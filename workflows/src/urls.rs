@@ -8,21 +8,24 @@ use arrow_buffer::NullBufferBuilder;
 use linkweave_lru::{self as lru, Lru};
 use rayon::prelude::*;
 
-use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::{Items, SLICE_ROWS, TextBuilder, Texts, as_text, follow, is_list, list_array, slices, text_array};
 use crate::url_cells::{is_one_url, refuse_records};
-use crate::{Job, Result};
+use crate::{Job, Result, WarningKind};
 
-/// What to say of a text that holds several URLs, where one is wanted.
+/// The words that a warning uses when a text holds several URLs and one is wanted.
 pub const SEVERAL_URLS_ADVICE: &str = "find_urls makes a list of them";
 
-/// So many rows of text take less time than handing them to other threads would save.
+/// A column of at most this many rows and bytes is quicker to do on one thread than to share.
 const FEW_ROWS: usize = 2048;
 const FEW_BYTES: usize = 1 << 19;
+/// A column is cut into about this many slices, so that the threads end at about the same time.
+const TARGET_SLICES: usize = 16;
+/// Room is reserved for this many stems in each URL.
+const USUAL_STEMS: usize = 8;
 
 /// A function from text to text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum UrlFunction {
     /// [`Lru::from_url`]
@@ -41,7 +44,7 @@ impl UrlFunction {
     /// Every function.
     pub const ALL: [Self; 5] = [Self::Normalize, Self::Domain, Self::Actor, Self::ToLru, Self::FromLru];
 
-    /// Its name in Python and in the command, which is also that of its column.
+    /// The function's name in snake case. A join gives this name to the column of its results.
     pub fn name(self) -> &'static str {
         match self {
             Self::ToLru => "to_lru",
@@ -52,14 +55,18 @@ impl UrlFunction {
         }
     }
 
-    /// The function of one value.
+    /// Applies the function to one text. The result is `None` if it would be empty.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not a web URL or, for [`FromLru`](Self::FromLru), not an LRU.
     pub fn of(self, text: &str) -> Result<Option<String>, lru::Error> {
         let mut value = String::new();
         self.write(text, &mut value)?;
         Ok(Some(value).filter(|value| !value.is_empty()))
     }
 
-    /// Appends the function of one value, if it has any.
+    /// Applies the function to one text, and appends the result to `out`.
     #[inline(always)]
     pub(crate) fn write(self, text: &str, out: &mut String) -> Result<(), lru::Error> {
         match self {
@@ -71,8 +78,15 @@ impl UrlFunction {
         }
     }
 
-    /// The function of each value, or of each item of a column of lists. Values that cannot be read, or that hold
-    /// several URLs, give nulls and one warning with their rows. Arrow's string views give views.
+    /// Applies the function to each value of a column, or to each item of a column of lists.
+    ///
+    /// A value that cannot be read, or that holds several URLs, gives a null. One warning lists the rows of each kind.
+    /// A column of Arrow's string views gives string views.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`](crate::Error::Input) if the column holds records, and
+    /// [`Error::Interrupted`](crate::Error::Interrupted) if the job is cancelled.
     pub fn of_column(self, chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
         map_items(chunks, "reading URLs", job, |texts, faults| {
             let mut values = TextBuilder::like(texts, texts.len());
@@ -86,12 +100,18 @@ impl UrlFunction {
     }
 }
 
-/// Whether a text is a list of URLs, with `|` or white space between them or as Python or JSON writes one.
+/// Whether a text is a list of URLs.
+///
+/// The URLs may have `|` or white space between them, or be written as a Python or JSON list.
 pub fn holds_several(text: &str) -> bool {
     !is_one_url(text)
 }
 
 /// The stems of a URL's LRU, each with its tag.
+///
+/// # Errors
+///
+/// Fails if the text is not a web URL.
 pub fn stems(url: &str) -> Result<Vec<String>, lru::Error> {
     Ok(Lru::from_url(url)?
         .as_str()
@@ -101,9 +121,14 @@ pub fn stems(url: &str) -> Result<Vec<String>, lru::Error> {
 }
 
 /// [`stems`] of each value, as a column of lists.
+///
+/// # Errors
+///
+/// [`Error::Input`](crate::Error::Input) if the column holds records, and
+/// [`Error::Interrupted`](crate::Error::Interrupted) if the job is cancelled.
 pub fn stems_of_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
     map_items(chunks, "reading URLs", job, |texts, faults| {
-        let mut stems = TextBuilder::like(texts, 8 * texts.len());
+        let mut stems = TextBuilder::like(texts, USUAL_STEMS * texts.len());
         let mut lengths = vec![0; texts.len()];
         let mut nulls = NullBufferBuilder::new(texts.len());
         let mut lru = String::new();
@@ -122,9 +147,13 @@ pub fn stems_of_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> 
 }
 
 /// [`lru::find_urls`] of each text, as a column of lists. A null gives a null, and a list of texts gives one list.
+///
+/// # Errors
+///
+/// [`Error::Input`](crate::Error::Input) if the column holds records, and
+/// [`Error::Interrupted`](crate::Error::Interrupted) if the job is cancelled.
 pub fn find_urls_in_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
-    let slices = begin(chunks, "finding URLs", job)?;
-    let find_in_slice = |(slice, _): &(ArrayRef, usize)| {
+    map_slices(chunks, "finding URLs", job, |slice, _| {
         let texts = Items::of(slice)?;
         let nulls = slice.logical_nulls();
         let mut urls = LargeStringBuilder::new();
@@ -135,26 +164,25 @@ pub fn find_urls_in_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRe
                 *length += 1;
             }
         }
-        job.progress().advance(slice.len() as u64)?;
         Ok(list_array(Arc::new(urls.finish()), lengths, nulls))
-    };
-    map_slices(&slices, needs_threads(chunks), find_in_slice)
+    })
 }
 
 /// The values of a slice that a function could not take.
 #[derive(Default)]
 pub(crate) struct Faults {
-    /// The slice's first row.
-    first: usize,
-    /// If the values are the items of lists, where each row's end.
-    ends: Option<Vec<usize>>,
+    /// The row of the column at which the slice starts.
+    first_row: usize,
+    /// If the values are the items of lists, the position at which each row's items end.
+    row_ends: Option<Vec<usize>>,
     unreadable: Cases,
     several: Cases,
 }
 
 impl Faults {
+    /// Whether a text is one URL. If it is several, its row is noted for the warning.
     #[inline(always)]
-    pub fn is_one_url(&mut self, item: usize, text: &str) -> bool {
+    pub fn check_one_url(&mut self, item: usize, text: &str) -> bool {
         let is_one = is_one_url(text);
         if !is_one {
             let row = self.row_of(item);
@@ -163,11 +191,11 @@ impl Faults {
         is_one
     }
 
-    /// Puts the function of a text in `value`, which is left empty if there is none.
+    /// Applies a function to a text, and puts the result in `value`. If there is none, `value` is left empty.
     #[inline(always)]
     fn apply(&mut self, function: UrlFunction, item: usize, text: &str, value: &mut String) {
         value.clear();
-        if self.is_one_url(item, text)
+        if self.check_one_url(item, text)
             && let Err(error) = function.write(text, value)
             && error != lru::Error::Empty
         {
@@ -177,11 +205,22 @@ impl Faults {
     }
 
     fn row_of(&self, item: usize) -> usize {
-        self.first
-            + self
-                .ends
-                .as_ref()
-                .map_or(item, |ends| ends.partition_point(|&end| end <= item))
+        match &self.row_ends {
+            Some(ends) => self.first_row + ends.partition_point(|&end| end <= item),
+            None => self.first_row + item,
+        }
+    }
+
+    fn absorb(&mut self, later: &mut Self) {
+        self.unreadable.absorb(&mut later.unreadable);
+        self.several.absorb(&mut later.several);
+    }
+
+    fn report(&self, job: &Job) {
+        let report = |cases: &Cases, fault| cases.report(job, WarningKind::Skipped, "the column", "value", fault);
+        report(&self.unreadable, "that cannot be read, left null");
+        let several = format!("with several URLs, left null ({SEVERAL_URLS_ADVICE})");
+        report(&self.several, &several);
     }
 }
 
@@ -192,54 +231,34 @@ pub(crate) fn map_items(
     job: &Job,
     map: impl Fn(&Texts, &mut Faults) -> ArrayRef + Sync,
 ) -> Result<Vec<ArrayRef>> {
-    let slices = begin(chunks, step, job)?;
-    let map_slice = |(slice, first): &(ArrayRef, usize)| {
+    let results = map_slices(chunks, step, job, |slice, first_row| {
         let mut faults = Faults {
-            first: *first,
+            first_row,
             ..Faults::default()
         };
-        let mapped = if is_list(slice.data_type()) {
-            let items = follow(slice, &[])?;
-            let lengths = items.lengths.unwrap_or_default();
-            faults.ends = Some(running_totals(lengths.iter().copied()).split_off(1));
-            list_array(
-                map(&as_text(&items.values)?, &mut faults),
-                lengths,
-                slice.logical_nulls(),
-            )
-        } else {
-            map(&as_text(slice)?, &mut faults)
-        };
-        job.progress().advance(slice.len() as u64)?;
-        Ok((mapped, faults))
-    };
-    let (arrays, faults): (Vec<_>, Vec<_>) = map_slices(&slices, needs_threads(chunks), map_slice)?
-        .into_iter()
-        .unzip();
-    let mut all = Faults::default();
-    for mut later in faults {
-        all.unreadable.absorb(&mut later.unreadable);
-        all.several.absorb(&mut later.several);
+        if !is_list(slice.data_type()) {
+            return Ok((map(&as_text(slice)?, &mut faults), faults));
+        }
+        let items = follow(slice, &[])?;
+        let lengths = items.lengths.unwrap_or_default();
+        faults.row_ends = Some(running_totals(lengths.iter().copied()).split_off(1));
+        let mapped = map(&as_text(&items.values)?, &mut faults);
+        Ok((list_array(mapped, lengths, slice.logical_nulls()), faults))
+    })?;
+
+    let mut arrays = Vec::new();
+    let mut all_faults = Faults::default();
+    for (array, mut faults) in results {
+        arrays.push(array);
+        all_faults.absorb(&mut faults);
     }
-    all.unreadable.report(
-        job,
-        WarningKind::Skipped,
-        "the column",
-        "value",
-        "that cannot be read, left null",
-    );
-    all.several.report(
-        job,
-        WarningKind::Skipped,
-        "the column",
-        "value",
-        &format!("with several URLs, left null ({SEVERAL_URLS_ADVICE})"),
-    );
+    all_faults.report(job);
     Ok(arrays)
 }
 
-/// Whether a column may be work enough for the functions here to share it among threads. For any other they start no
-/// thread pool, and end within milliseconds.
+/// Whether a column may be large enough for the functions of this module to share it among threads.
+///
+/// For a smaller column they start no thread pool, and they end within milliseconds.
 pub fn needs_threads(chunks: &[ArrayRef]) -> bool {
     if chunks.iter().map(|chunk| chunk.len()).sum::<usize>() > FEW_ROWS {
         return true;
@@ -253,32 +272,36 @@ pub fn needs_threads(chunks: &[ArrayRef]) -> bool {
     bytes > FEW_BYTES
 }
 
-/// The column in slices, each with its first row. There is at least one, so that the result's type is known.
-fn begin(chunks: &[ArrayRef], step: &str, job: &Job) -> Result<Vec<(ArrayRef, usize)>> {
+/// Cuts a column into slices, and calls `map` with each slice and the row at which it starts.
+fn map_slices<T: Send>(
+    chunks: &[ArrayRef],
+    step: &str,
+    job: &Job,
+    map: impl Fn(&ArrayRef, usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     let rows: usize = chunks.iter().map(|chunk| chunk.len()).sum();
-    let mut slices = slices(chunks, (rows / 16).clamp(FEW_ROWS, SLICE_ROWS));
+    let mut slices = slices(chunks, (rows / TARGET_SLICES).clamp(FEW_ROWS, SLICE_ROWS));
+    // An empty column still gives one result, so that the caller knows its type.
     if slices.is_empty() {
         slices.push(chunks.first().cloned().unwrap_or_else(|| text_array([""; 0])));
     }
     refuse_records("the column", "column", slices[0].data_type())?;
-    job.progress().begin(step, "rows", Some(rows as u64))?;
-    let firsts = running_totals(slices.iter().map(|slice| slice.len()));
-    Ok(slices.into_iter().zip(firsts).collect())
-}
 
-fn map_slices<T: Send>(
-    slices: &[(ArrayRef, usize)],
-    on_threads: bool,
-    map: impl Fn(&(ArrayRef, usize)) -> Result<T> + Send + Sync,
-) -> Result<Vec<T>> {
-    if on_threads {
-        slices.par_iter().map(map).collect()
+    job.progress().begin(step, "rows", Some(rows as u64))?;
+    let first_rows = running_totals(slices.iter().map(|slice| slice.len()));
+    let map_slice = |(slice, first_row): (&ArrayRef, usize)| {
+        let mapped = map(slice, first_row)?;
+        job.progress().advance(slice.len() as u64)?;
+        Ok(mapped)
+    };
+    if needs_threads(chunks) {
+        slices.par_iter().zip(first_rows).map(map_slice).collect()
     } else {
-        slices.iter().map(map).collect()
+        slices.iter().zip(first_rows).map(map_slice).collect()
     }
 }
 
-/// From 0 to the sum.
+/// 0, followed by the total after each number.
 fn running_totals(numbers: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut totals = vec![0];
     let mut total = 0;

@@ -1,16 +1,14 @@
 //! Which rows of a table are one entity.
 
-use linkweave::Job;
+mod table_support;
+
 use linkweave::join::{Entities, EntityOptions, Join, JoinOptions};
 use linkweave::network::{LinkOptions, NetworkBuilder};
-use linkweave::table::Input;
-
-fn input(text: &str) -> Input {
-    Input::reader("table", std::io::Cursor::new(text.to_owned()))
-}
+use linkweave::{Advice, Job};
+use table_support::text;
 
 fn read(table: &str, options: &EntityOptions) -> Entities {
-    Entities::read(input(table), options, &Job::new()).unwrap()
+    Entities::read(text(table), options, &Job::new()).unwrap()
 }
 
 fn entity_of_rows(table: &str) -> Vec<u32> {
@@ -63,10 +61,7 @@ fn an_empty_name_names_nothing() {
 
 #[test]
 fn the_column_of_prefixes_names_nothing() {
-    let options = EntityOptions {
-        prefix_column: Some("media".into()),
-        ..EntityOptions::default()
-    };
+    let options = EntityOptions::new().prefix_column("media");
     assert_eq!(
         read("media,side\na.fr,left\nb.fr,left\n", &options).entity_of_rows(),
         [0, 1]
@@ -83,7 +78,7 @@ fn rows_that_repeat_a_prefix_with_equal_cells_count_once() {
     let job = Job::new();
     let join = Join::new(entities, JoinOptions::default(), &job).unwrap();
     let mut joined = Vec::new();
-    join.write(input("url\nhttp://a.fr/1\nhttp://c.fr/1\n"), &mut joined, b',', &job)
+    join.write(text("url\nhttp://a.fr/1\nhttp://c.fr/1\n"), &mut joined, b',', &job)
         .unwrap();
     assert_eq!(
         String::from_utf8(joined).unwrap(),
@@ -103,15 +98,9 @@ fn a_repeat_in_a_bare_list_moves_no_position() {
 #[test]
 fn options_override_the_rule() {
     let table = "prefix,side\na.fr,left\nb.fr,left\nc.fr,right\n";
-    let by_side = EntityOptions {
-        id_column: Some("side".into()),
-        ..EntityOptions::default()
-    };
+    let by_side = EntityOptions::new().id_column("side");
     assert_eq!(read(table, &by_side).entity_of_rows(), [0, 0, 1]);
-    let older = EntityOptions {
-        merge_equal_rows: true,
-        ..EntityOptions::default()
-    };
+    let older = EntityOptions::new().merge_equal_rows(true);
     assert_eq!(read(table, &older).entity_of_rows(), [0, 0, 1]);
     assert_eq!(read("prefix\na.fr\nb.fr\n", &older).entity_of_rows(), [0, 1]);
 }
@@ -122,7 +111,7 @@ fn a_network_warns_only_if_equal_rows_stay_apart() {
     let mut builder = NetworkBuilder::new();
     builder
         .add_links(
-            input("source,target\nhttp://a.fr/1,http://b.fr/1\n"),
+            text("source,target\nhttp://a.fr/1,http://b.fr/1\n"),
             &LinkOptions::default(),
             &job,
         )
@@ -137,15 +126,10 @@ fn a_network_warns_only_if_equal_rows_stay_apart() {
     ] {
         let (network, _) = pages.group_by(&read(table, &EntityOptions::default()), &job).unwrap();
         assert_eq!(network.graph().node_count(), nodes, "{table}");
-        assert_eq!(
-            job.take_warnings()
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .concat()
-                .contains("id="),
-            warns,
-            "{table}"
-        );
+        let warnings = job.take_warnings();
+        let advises_ids = warnings
+            .iter()
+            .any(|warning| warning.advice() == Some(&Advice::NameIdColumn));
+        assert_eq!(advises_ids, warns, "{table}");
     }
 }

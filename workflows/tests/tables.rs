@@ -1,21 +1,13 @@
 //! Tables as people have them: JSON, packed files, several files, odd quotes, and types.
 
+mod table_support;
+
 use std::fs;
 use std::io::{Cursor, Write};
-use std::path::Path;
 
-use linkweave::Job;
-use linkweave::table::{ColumnType, Input, Output, Quoting, Table, TextOptions, Types};
-
-fn text(content: impl Into<Vec<u8>>) -> Input {
-    Input::reader("t", Cursor::new(content.into()))
-}
-
-fn csv_of(table: &Table) -> String {
-    let mut out = Vec::new();
-    table.write(&mut out, b',').unwrap();
-    String::from_utf8(out).unwrap()
-}
+use linkweave::table::{ColumnType, Input, Output, Quoting, TextOptions, Types};
+use linkweave::{Advice, Job};
+use table_support::{csv_of, only_warning, text};
 
 fn read(input: Input) -> String {
     csv_of(&input.load(&Job::new()).unwrap())
@@ -23,6 +15,10 @@ fn read(input: Input) -> String {
 
 fn error(input: Input) -> String {
     input.load(&Job::new()).unwrap_err().to_string()
+}
+
+fn advice(input: Input) -> Option<Advice> {
+    input.load(&Job::new()).unwrap_err().advice().cloned()
 }
 
 fn types_of(input: Input) -> Vec<String> {
@@ -140,13 +136,9 @@ fn the_rows_can_be_a_list_inside_the_json() {
         r#"{{"name": "c", "messages": [{}]}}"#,
         vec![r#"{"id": 1}"#; 1001].join(",")
     );
-    assert!(error(text(export.clone())).contains("\"messages\" has 1,001 items: if the rows"));
-    let of = |path: &str| {
-        text(export.clone()).with_options(TextOptions {
-            records: Some(path.into()),
-            ..<_>::default()
-        })
-    };
+    assert!(error(text(export.clone())).contains("\"messages\" has 1,001 items"));
+    assert_eq!(advice(text(export.clone())), Some(Advice::NameRecords));
+    let of = |path: &str| text(export.clone()).with_options(TextOptions::new().records(path));
     assert_eq!(read(of("messages")), format!("id\n{}", "1\n".repeat(1001)));
     assert!(error(of("posts")).contains("no list called \"posts\""));
 }
@@ -226,9 +218,7 @@ fn several_files_are_one_table_with_the_columns_of_all() {
         csv_of(&table),
         "url,n,more\nhttps://a.fr/,1,\nhttps://b.fr/,2,x\n\"[\"\"c.fr\"\",\"\"d.fr\"\"]\",4,\n"
     );
-    assert!(
-        matches!(&job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[..], [only] if only.ends_with("not a table's: \"notes.txt\""))
-    );
+    assert!(only_warning(&job).message().ends_with("not a table's: \"notes.txt\""));
 
     let at = |name: &str| folder.path().join(name);
     assert_eq!(
@@ -253,22 +243,20 @@ fn json_files_have_the_types_that_they_would_have_end_to_end() {
     assert_eq!(read(Input::path(folder.path())), "n,b\n1,\n0.5,true\n");
 }
 
+fn with_quoting(quoting: Quoting, content: &str) -> Input {
+    text(content).with_options(TextOptions::new().quoting(quoting))
+}
+
 #[test]
-fn quotes_can_be_plain_text_or_follow_a_backslash() {
-    let with = |quoting, content: &str| {
-        text(content).with_options(TextOptions {
-            quoting: Some(quoting),
-            ..<_>::default()
-        })
-    };
+fn quotes_can_be_plain_text() {
     let plain = "text\tn\n\"Never\" he said\t1\n\"Who opened this\t2\nplain\t3\n";
     let read_plain = "text,n\n\"\"\"Never\"\" he said\",1\n\"\"\"Who opened this\",2\nplain,3\n";
     assert_eq!(read(text(plain)), read_plain);
-    assert_eq!(read(with(Quoting::None, plain)), read_plain);
+    assert_eq!(read(with_quoting(Quoting::None, plain)), read_plain);
     let unclear = "text\tn\n\"Who\t1\na 5\"\t2\n";
-    assert!(error(text(unclear)).contains("give quoting=\"none\" or --quoting none"));
+    assert_eq!(advice(text(unclear)), Some(Advice::ChooseQuoting));
     assert_eq!(
-        read(with(Quoting::None, unclear)),
+        read(with_quoting(Quoting::None, unclear)),
         "text,n\n\"\"\"Who\",1\n\"a 5\"\"\",2\n"
     );
     for cut in ["n\ttext\n1\t\"a b", "n\ttext\n1\t\"a\nb\n"] {
@@ -278,9 +266,12 @@ fn quotes_can_be_plain_text_or_follow_a_backslash() {
         "text\tn\n{}",
         "\"Who opened this\t1\nhe said \"no\" twice\t2\nplain\t3\n".repeat(40_000)
     );
-    assert_eq!(read(text(long.clone())), read(with(Quoting::None, &long)));
+    assert_eq!(read(text(long.clone())), read(with_quoting(Quoting::None, &long)));
     assert!(error(text("n\ttext\tm\r1\t\"open\tx\r\r2\thi\"\ty\r")).contains("what seem to be rows"));
-    assert_eq!(read(with(Quoting::Double, unclear)), "text,n\n\"Who\t1\na 5\",2\n");
+    assert_eq!(
+        read(with_quoting(Quoting::Double, unclear)),
+        "text,n\n\"Who\t1\na 5\",2\n"
+    );
     assert_eq!(read(text("n\ttext\tm\n1\t\"a\nb\"\tx\n")), "n,text,m\n1,\"a\nb\",x\n");
     for rows in [
         "5\" x\t\"open\n".repeat(100_000),
@@ -296,10 +287,16 @@ fn quotes_can_be_plain_text_or_follow_a_backslash() {
         read(text("text\tn\n\"a \"\"b\"\"\"\t1\nc\t2\nd\t3\n")),
         "text,n\n\"a \"\"b\"\"\",1\nc,2\nd,3\n"
     );
+}
 
+#[test]
+fn a_quote_can_follow_a_backslash() {
     for (cell, meant) in [(r#""a \"b\", c""#, r#""a ""b"", c""#), (r#""5\" \\""#, r#""5"" \""#)] {
         let spark = format!("text,n\n{cell},1\n");
-        assert_eq!(read(with(Quoting::Backslash, &spark)), format!("text,n\n{meant},1\n"));
+        assert_eq!(
+            read(with_quoting(Quoting::Backslash, &spark)),
+            format!("text,n\n{meant},1\n")
+        );
         assert!(error(text(spark)).starts_with("t, line 2: a quote inside a cell has a backslash before it"));
     }
     assert_eq!(read(text("path,n\n\"C:\\\",1\n")), "path,n\nC:\\,1\n");
@@ -313,17 +310,11 @@ fn a_note_beside_a_saved_sheet_is_left_out_with_a_warning() {
     );
     let job = Job::new();
     assert_eq!(text(content).load(&job).unwrap().len(), 51);
-    assert!(
-        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0]
-            .ends_with("left out: line 52; line 53")
-    );
+    assert!(only_warning(&job).message().ends_with("left out: line 52; line 53"));
 }
 
 fn typed(types: Types, content: &str) -> Input {
-    text(content).with_options(TextOptions {
-        types: Some(types),
-        ..<_>::default()
-    })
+    text(content).with_options(TextOptions::new().types(types))
 }
 
 #[test]
@@ -394,7 +385,7 @@ fn a_file_is_written_in_the_format_of_its_name() {
         "{\"id\":1700000000000000001,\"text\":\"=é\",\"urls\":[\"a|b\",\"c\"]}\n{\"id\":2,\"text\":null,\"urls\":[]}\n";
     let table = text(records).load(&Job::new()).unwrap();
     let write = |name: &str| {
-        Output::file(&folder.path().join(name))
+        Output::file(folder.path().join(name))
             .unwrap()
             .write_table(&table)
             .unwrap();
@@ -402,7 +393,9 @@ fn a_file_is_written_in_the_format_of_its_name() {
     };
     assert_eq!(fs::read_to_string(write("t.jsonl")).unwrap(), records);
     let mut names = vec!["t.json", "t.JSONL.zst", "t.ndjson.gz"];
-    names.extend(cfg!(feature = "parquet").then_some("t.parquet"));
+    if cfg!(feature = "parquet") {
+        names.push("t.parquet");
+    }
     for name in names {
         assert_eq!(
             Input::path(write(name)).load(&Job::new()).unwrap().batches,
@@ -419,5 +412,5 @@ fn a_file_is_written_in_the_format_of_its_name() {
         .unwrap();
     let expected = "\u{feff}id,text,urls\n1700000000000000001,'=é,\"[\"\"a|b\"\",\"\"c\"\"]\"\n2,,\n";
     assert_eq!(fs::read_to_string(path).unwrap(), expected);
-    assert!(Output::file(Path::new("t.xlsx")).is_err());
+    assert!(Output::file("t.xlsx").is_err());
 }

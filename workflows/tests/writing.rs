@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, Int64Array, LargeStringArray};
+use linkweave::arrow_array::{ArrayRef, Int64Array, LargeStringArray};
 use linkweave::table::{Input, Output, Table};
 use linkweave::{Error, Job};
 
@@ -11,7 +11,7 @@ fn numbers(rows: i64) -> ArrayRef {
     Arc::new(Int64Array::from_iter_values(0..rows))
 }
 
-/// The file, which must be the same on one thread and on several.
+/// Writes a file, and returns its folder and its bytes. They must be the same on one thread and on several.
 fn written(table: &Table, name: &str) -> (tempfile::TempDir, Vec<u8>) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);

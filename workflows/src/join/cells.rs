@@ -17,8 +17,25 @@ pub(super) const RUN_URLS: usize = 1024;
 /// One of a row's URLs.
 pub(super) struct Found<'a> {
     pub text: Cow<'a, str>,
-    /// Which of the columns of URLs it comes from, and from which of that column's items.
-    pub cell: Option<(usize, usize)>,
+    /// `None` for the empty URL of a row that has none.
+    pub source: Option<Source>,
+}
+
+impl Found<'_> {
+    /// Stands for a row that has no URL.
+    pub const NONE: Self = Self {
+        text: Cow::Borrowed(""),
+        source: None,
+    };
+}
+
+/// Where in a batch a URL was found.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Source {
+    /// The position among the columns of URLs.
+    pub column: usize,
+    /// The position among that column's items.
+    pub item: usize,
 }
 
 /// A batch's columns of URLs.
@@ -35,7 +52,7 @@ impl UrlCells {
         })
     }
 
-    /// The cells, if they are texts in one column, most of which will be one URL as they stand.
+    /// The cells, if there is one column and it holds neither lists nor prose. Most such cells are one URL.
     pub fn as_plain(&self) -> Option<&Texts> {
         let [column] = &self.columns[..] else { return None };
         (!self.in_text && !column.are_lists()).then_some(&column.texts)
@@ -50,9 +67,9 @@ impl UrlCells {
         for (index, column) in self.columns.iter().enumerate() {
             let earlier = found.len();
             for item in column.range(row) {
-                let cell = Some((index, item));
+                let source = Some(Source { column: index, item });
                 for_each_url(column.texts.get(item), self.in_text, |text| {
-                    found.push(Found { text, cell })
+                    found.push(Found { text, source });
                 });
             }
             if earlier > first && found.len() > earlier {
@@ -60,30 +77,39 @@ impl UrlCells {
             }
         }
         if found.len() == first {
-            found.push(Found {
-                text: Cow::Borrowed(""),
-                cell: None,
-            });
+            found.push(Found::NONE);
         }
     }
 }
 
-/// Takes out the URLs after the `earlier` ones that are the same page as one of those.
+/// Removes each URL that comes after the `earlier` ones and is the same page as one of them.
 fn drop_repeats(found: &mut Vec<Found<'_>>, earlier: Range<usize>) {
     let later = found.split_off(earlier.end);
     let known: HashSet<_> = found[earlier].iter().map(|url| page_of(&url.text)).collect();
     found.extend(later.into_iter().filter(|url| !known.contains(&page_of(&url.text))));
 }
 
-/// What all the spellings of a URL have in common, or else its text.
-fn page_of(url: &str) -> Result<Prefix, String> {
-    Prefix::new(url, Rules::default()).map_err(|_| url.to_owned())
+/// What all the spellings of a URL have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Page {
+    Readable(Prefix),
+    Unreadable(String),
 }
 
+fn page_of(url: &str) -> Page {
+    match Prefix::new(url, Rules::default()) {
+        Ok(prefix) => Page::Readable(prefix),
+        Err(_) => Page::Unreadable(url.to_owned()),
+    }
+}
+
+/// Calls `visit` with each URL in a cell. With `in_text` the cell is prose. Otherwise it is a URL or a list of them.
 #[inline(always)]
 pub(crate) fn for_each_url<'a>(cell: &'a str, in_text: bool, mut visit: impl FnMut(Cow<'a, str>)) {
     if in_text {
-        find_urls(cell).for_each(visit);
+        for url in find_urls(cell) {
+            visit(url);
+        }
     } else if is_one_url(cell) {
         if !cell.trim_ascii_start().is_empty() {
             visit(Cow::Borrowed(cell));
@@ -91,11 +117,13 @@ pub(crate) fn for_each_url<'a>(cell: &'a str, in_text: bool, mut visit: impl FnM
     } else if is_written_list(cell) {
         for_each_quoted(cell, visit);
     } else {
-        split_urls(cell).for_each(|url| visit(Cow::Borrowed(url)));
+        for url in split_urls(cell) {
+            visit(Cow::Borrowed(url));
+        }
     }
 }
 
-/// The strings of a list as Python or JSON writes it.
+/// Calls `visit` with each string of a list as Python or JSON writes it.
 fn for_each_quoted<'a>(mut list: &'a str, mut visit: impl FnMut(Cow<'a, str>)) {
     while let Some(start) = list.find(['\'', '"']) {
         let rest = &list[start..];
@@ -106,7 +134,8 @@ fn for_each_quoted<'a>(mut list: &'a str, mut visit: impl FnMut(Cow<'a, str>)) {
         } else {
             let mut parser = jiter::Jiter::new(rest.as_bytes());
             let Ok(item) = parser.next_str() else {
-                return visit(Cow::Borrowed(rest));
+                visit(Cow::Borrowed(rest));
+                return;
             };
             visit(Cow::Owned(item.to_owned()));
             list = &rest[parser.current_index()..];

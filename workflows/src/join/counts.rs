@@ -4,11 +4,11 @@ use std::fmt;
 
 use linkweave_prefix_trie::Outcome;
 
-use crate::Job;
-use crate::WarningKind;
 use crate::job::{counted, grouped};
+use crate::warning::Message;
+use crate::{Advice, Job, WarningKind};
 
-/// What became of a URL. They go from what says least of a row to what says most.
+/// What became of a URL. A filter gives a row the greatest reason among its URLs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reason {
     Empty,
@@ -41,18 +41,18 @@ impl Reason {
     }
 }
 
-/// The counts, and what else a join may have to say.
+/// The counts of a running join, and the facts for its warning.
 #[derive(Debug, Default)]
 pub(super) struct Tally {
     pub counts: Counts,
-    /// The cells that have words or markup before a URL.
-    pub prose: u64,
+    /// How many cells have words or markup before a URL.
+    pub prose_cells: u64,
 }
 
 impl Tally {
     pub fn absorb(&mut self, other: &mut Self) {
         self.counts.absorb(&mut other.counts);
-        self.prose += std::mem::take(&mut other.prose);
+        self.prose_cells += std::mem::take(&mut other.prose_cells);
     }
 
     #[cold]
@@ -60,32 +60,35 @@ impl Tally {
         let has_url_inside = ["http://", "https://"]
             .iter()
             .any(|scheme| text.trim().find(scheme).is_some_and(|at| at > 0));
-        self.prose += u64::from(has_url_inside && !in_text);
+        if has_url_inside && !in_text {
+            self.prose_cells += 1;
+        }
     }
 
+    /// Warns if some cells seem to be prose, and returns the counts.
     pub fn report(self, table: &str, job: &Job) -> Counts {
-        if self.prose > 0 {
-            let cells = counted(self.prose, "cell");
-            job.warn(WarningKind::Skipped, format!(
-                "{table}: other text comes before a URL in {cells}. To find URLs in text, give in_text=True or --in-text"
-            ));
+        if self.prose_cells > 0 {
+            let cells = counted(self.prose_cells, "cell");
+            let text = format!("{table}: other text comes before a URL in {cells}");
+            job.warn(WarningKind::Skipped, Message::with_advice(text, Advice::FindUrlsInText));
         }
         self.counts
     }
 }
 
-/// What became of a table's URLs. Each counts once, under one head.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// What became of a table's URLs. Each URL is counted in one field. The counts display as a summary in one line.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Counts {
-    /// A prefix matches.
+    /// URLs that a prefix matches.
     pub matched: u64,
-    /// No prefix matches.
+    /// URLs that no prefix matches.
     pub unmatched: u64,
-    /// Not a web URL.
+    /// Values that are not web URLs.
     pub unreadable: u64,
-    /// On a shortener: it might match once resolved.
+    /// Short links that no prefix matches. They might match once they are resolved.
     pub short_links: u64,
-    /// The row has no URL.
+    /// Rows that have no URL.
     pub empty: u64,
 }
 
@@ -95,25 +98,21 @@ impl Counts {
         self.matched + self.unmatched + self.unreadable + self.short_links + self.empty
     }
 
-    /// The counts in words, for a job that has no entities to match.
-    pub fn describe_reading(&self) -> String {
-        format!(
-            "{}: {} unreadable, {} empty",
-            counted(self.total(), "URL"),
-            grouped(self.unreadable),
-            grouped(self.empty)
-        )
+    /// A summary that says nothing of matches, for a join [without entities](super::Join::without_entities).
+    pub fn reading_summary(&self) -> impl fmt::Display + use<> {
+        ReadingSummary(*self)
     }
 
     #[inline(always)]
     pub(super) fn add(&mut self, reason: Reason) {
-        *match reason {
+        let count = match reason {
             Reason::Matched => &mut self.matched,
             Reason::Unmatched => &mut self.unmatched,
             Reason::Unreadable => &mut self.unreadable,
             Reason::ShortLink => &mut self.short_links,
             Reason::Empty => &mut self.empty,
-        } += 1;
+        };
+        *count += 1;
     }
 
     fn absorb(&mut self, other: &mut Self) {
@@ -128,17 +127,28 @@ impl Counts {
 
 impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [matched, unmatched, unreadable] = [self.matched, self.unmatched, self.unreadable].map(grouped);
         write!(
             f,
-            "{}: {matched} matched, {unmatched} unmatched, {unreadable} unreadable",
-            counted(self.total(), "URL")
+            "{}: {} matched, {} unmatched, {} unreadable, {} to resolve",
+            counted(self.total(), "URL"),
+            grouped(self.matched),
+            grouped(self.unmatched),
+            grouped(self.unreadable),
+            counted(self.short_links, "short link"),
         )?;
-        write!(f, ", {} to resolve", counted(self.short_links, "short link"))?;
         if self.empty > 0 {
-            write!(f, ", {} empty", grouped(self.empty))
-        } else {
-            Ok(())
+            write!(f, ", {} empty", grouped(self.empty))?;
         }
+        Ok(())
+    }
+}
+
+struct ReadingSummary(Counts);
+
+impl fmt::Display for ReadingSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let urls = counted(self.0.total(), "URL");
+        let unreadable = grouped(self.0.unreadable);
+        write!(f, "{urls}: {unreadable} unreadable, {} empty", grouped(self.0.empty))
     }
 }

@@ -1,18 +1,19 @@
 //! A table of entities, and the matcher of their prefixes.
 
-use arrow_array::{Array, ArrayRef, RecordBatch};
-use hashbrown::HashSet;
-use linkweave_lru::{Prefix, Rules, prefixes_in};
-use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher, UrlMatcherBuilder};
+use arrow_array::RecordBatch;
+use linkweave_lru::Prefix;
+use linkweave_prefix_trie::UrlMatcher;
 
-use super::identity::{Likeness, names_entities};
-use crate::WarningKind;
-use crate::job::{Cases, counted, quoted};
-use crate::table::{
-    Input, Items, Layout, Loaded, Request, Role, RowNumbers, Table, as_text, find_column, is_text, text_array,
-};
-use crate::{Error, Job, Result};
+use super::EntityOptions;
+use super::identity::{EqualRows, compared_columns};
+use super::prefixes::{PrefixCells, split_into_rows};
+use crate::error::Fault;
+use crate::job::counted;
+use crate::table::{Input, Layout, Loaded, Reader, Request, Role, RowNumbers, Table, find_column, text_array};
+use crate::warning::Message;
+use crate::{Advice, Error, Job, Result, Warning, WarningKind};
 
+/// The usual names of a column of prefixes. The second list is tried only if no column is in the first.
 pub(crate) const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
     &["prefix", "prefixes", "prefixesasurl"],
     &[
@@ -28,66 +29,41 @@ pub(crate) const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
     ],
 ];
 
-/// How to read a table of entities.
-#[derive(Debug, Clone, Default)]
-pub struct EntityOptions {
-    /// The column of prefixes, if it is not to be found by itself.
-    pub prefix_column: Option<String>,
-    /// The column by which rows are one entity.
-    ///
-    /// With none, each row is an entity, with two exceptions. Rows that differ only in their prefixes are one if they
-    /// have a value in a column called `id`, `*_id`, `name`, `media`, `outlet`, `label` or `title`, in any case.
-    /// Rows that repeat a prefix with equal cells are one too.
-    pub id_column: Option<String>,
-    /// With no `id_column`, makes one entity of all rows that differ only in their prefixes, even if no column names
-    /// them. This was the rule of version 0.1.0, and is for tables that were saved under it.
-    pub merge_equal_rows: bool,
-    /// The prefixes were [stored](Prefix::stored), and never widen. One that ends in an index file covers that file
-    /// alone.
-    pub stored: bool,
-    /// If the table is a corpus's, the prefixes that its user gave. URLs are then matched as that corpus matches them.
-    pub given_prefixes: Option<Vec<String>>,
-    /// What splits a cell into prefixes, in place of white space, `|`, `,` and `;`.
-    pub separator: Option<String>,
-    /// Which differences between URLs count.
-    pub rules: Rules,
-}
-
-/// Entities, each with its rows and their prefixes. The matcher gives the row of the winning prefix.
+/// A table of entities, with the matcher of their prefixes.
+///
+/// An entity has one or more rows, and each row has any number of prefixes.
 #[derive(Debug)]
 pub struct Entities {
     pub(super) layout: Layout,
     rows: RecordBatch,
     row_numbers: RowNumbers,
     matcher: UrlMatcher,
-    /// Each row's entity, and each entity's first row.
+    /// Each row's entity.
     entity_of: Vec<u32>,
+    /// Each entity's first row.
     first_rows: Vec<u32>,
     /// How many different rows there are, leaving their prefixes aside.
     distinct_rows: usize,
     prefix_column: usize,
     id_column: Option<usize>,
-    /// How the cells of prefixes were read.
+    /// The separator with which the cells of prefixes were split.
     separator: Option<String>,
     are_stored: bool,
 }
 
 impl Entities {
     /// Reads a table of entities. Prefixes that cannot be read give one warning, with their rows.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Input::load`] does. Also gives [`Error::ColumnNotFound`] if the column of prefixes or of ids is not
+    /// found, and [`Error::Input`] if there is a column of ids and a row has no id.
     pub fn read(input: Input, options: &EntityOptions, job: &Job) -> Result<Self> {
-        let role = Role::new("the prefixes", options.prefix_column.as_deref(), USUAL_PREFIX_COLUMNS).of_urls();
-        let others: Vec<_> = options.id_column.as_deref().into_iter().collect();
-        let reader = input.open_for(
-            Request {
-                others: &others,
-                wants_one_batch: true,
-                ..Request::of(&[role])
-            },
-            job,
-        )?;
-        let prefix_column = reader.layout.find(role)?;
-        let find_id = |name| find_column(&reader.layout.name, &reader.layout.columns, name);
-        let id_column = options.id_column.as_deref().map(find_id).transpose()?;
+        let (reader, prefix_column) = open(input, options, job)?;
+        let id_column = match &options.id_column {
+            Some(name) => Some(find_column(&reader.layout.name, &reader.layout.columns, name)?),
+            None => None,
+        };
         let Loaded {
             layout,
             table,
@@ -96,51 +72,35 @@ impl Entities {
         let mut rows = table.to_batch()?;
         drop(table);
 
+        // In a bare list, each prefix is an entity and so needs a row.
         let mut separator = options.separator.as_deref();
         let is_bare_list = layout.columns.len() == 1 && id_column.is_none();
-        if is_bare_list && let Some((origins, prefixes)) = one_to_a_row(rows.column(0), options)? {
-            row_numbers = origins.into_iter().map(|row| row_numbers.get(row)).collect();
-            rows = Table::from_columns([(&*layout.columns[0], prefixes)])?.to_batch()?;
+        if is_bare_list && let Some(split) = split_into_rows(rows.column(0), options)? {
+            row_numbers = split.source_rows.iter().map(|&row| row_numbers.get(row)).collect();
+            rows = Table::from_columns([(&*layout.columns[0], split.prefixes)])?.to_batch()?;
             separator = Some("");
         }
 
-        let mut compared = Vec::new();
-        for (column, name) in layout.columns.iter().enumerate() {
-            let is_compared = match id_column {
-                Some(id_column) => column == id_column,
-                None => column != prefix_column || (is_bare_list && options.merge_equal_rows),
-            };
-            if is_compared {
-                compared.push((column, id_column.is_some() || names_entities(name)));
-            }
-        }
-        let cells = Items::of(rows.column(prefix_column))?;
-        let row_name = |row| layout.row_name(row_numbers.get(row));
-        let (indexed, likeness) = rayon::join(
-            || {
-                index(
-                    &cells,
-                    rows.num_rows(),
-                    separator,
-                    options,
-                    &layout.name,
-                    &row_name,
-                    job,
-                )
-            },
-            || Likeness::of(&rows, &compared, options.merge_equal_rows),
+        let compared = compared_columns(&layout.columns, prefix_column, id_column, options);
+        let cells = PrefixCells::new(rows.column(prefix_column), separator)?;
+        let (indexed, equal_rows) = rayon::join(
+            || cells.index(options, &layout, &row_numbers, job),
+            || EqualRows::find(&rows, &compared, options.merge_equal_rows),
         );
-        let Likeness {
+        let EqualRows {
             first_equal,
             mut sets,
             distinct_rows,
             first_unnamed,
-        } = likeness?;
-        if let Some(row) = first_unnamed.filter(|_| id_column.is_some()) {
+        } = equal_rows?;
+        if id_column.is_some()
+            && let Some(row) = first_unnamed
+        {
             return Err(layout.fault(row_numbers.get(row), "the entity has no id"));
         }
         let (builder, unreadable) = indexed?;
         unreadable.report(job, WarningKind::Skipped, &layout.name, "unreadable prefix", "ignored");
+
         sets.merge_repeats(builder.conflicts(), &first_equal);
         let (entity_of, first_rows) = sets.into_numbers();
         let matcher = builder.build_with_owners(|row| entity_of[row] as usize);
@@ -159,34 +119,39 @@ impl Entities {
         })
     }
 
-    pub(super) fn none(job: &Job) -> Result<Self> {
+    pub(super) fn empty(job: &Job) -> Result<Self> {
         let table = Table::from_columns([("prefix", text_array([""; 0]))])?;
         Self::read(Input::table("the entities", table), &EntityOptions::default(), job)
     }
 
-    pub(super) fn fault(&self, row: usize, cause: String) -> Error {
-        self.layout.fault(self.row_numbers.get(row), cause)
+    /// The error for a fault in one of [`rows`](Self::rows).
+    pub(super) fn error_at(&self, row: usize, fault: Fault) -> Error {
+        self.layout.error_at(self.row_numbers.get(row), fault)
     }
 
-    /// The matcher, whose entities are this table's rows.
+    /// Where one of [`rows`](Self::rows) is in its file, in words.
+    pub(super) fn row_name(&self, row: usize) -> String {
+        self.layout.row_name(self.row_numbers.get(row))
+    }
+
+    /// The matcher. For a URL, it gives the position in [`rows`](Self::rows) of the longest prefix that matches.
     pub fn matcher(&self) -> &UrlMatcher {
         &self.matcher
     }
 
-    /// The table. If it had only prefixes, and several in a cell, it now has one distinct prefix to a row.
+    /// The table of entities.
+    ///
+    /// If the input had one column, with several prefixes in some cell, each distinct prefix now has its own row.
     pub fn rows(&self) -> &RecordBatch {
         &self.rows
     }
 
-    /// Gives `visit` each prefix that could be read, and its entity.
+    /// Calls `visit` with each prefix that could be read, and its entity.
     pub(crate) fn for_each_prefix(&self, mut visit: impl FnMut(Prefix, u32)) -> Result<()> {
         let read = if self.are_stored { Prefix::stored } else { Prefix::new };
-        let cells = Items::of(self.rows.column(self.prefix_column))?;
+        let cells = PrefixCells::new(self.rows.column(self.prefix_column), self.separator.as_deref())?;
         for (row, &entity) in self.entity_of.iter().enumerate() {
-            for text in cells
-                .of_row(row)
-                .flat_map(|cell| prefixes_in(cell, self.separator.as_deref()))
-            {
+            for text in cells.of_row(row) {
                 if let Ok(prefix) = read(text, self.matcher.rules()) {
                     visit(prefix, entity);
                 }
@@ -195,12 +160,11 @@ impl Entities {
         Ok(())
     }
 
-    /// The options with which to read its prefixes again.
+    /// The options with which to read the same prefixes again.
     pub(crate) fn prefix_options(&self) -> EntityOptions {
-        let separator = self.separator.clone();
         EntityOptions {
             stored: self.are_stored,
-            separator,
+            separator: self.separator.clone(),
             rules: self.matcher.rules(),
             ..EntityOptions::default()
         }
@@ -226,145 +190,47 @@ impl Entities {
         self.id_column
     }
 
-    /// Says so if rows with equal cells are different entities because nothing names them.
-    pub fn describe_rows_kept_apart(&self) -> Option<String> {
+    /// The warning for a network, if rows with equal cells are different entities because no column names them.
+    pub(crate) fn describe_rows_kept_apart(&self) -> Option<Message> {
         if self.layout.columns.len() == 1 || self.first_rows.len() == self.distinct_rows {
             return None;
         }
-        Some(format!(
+        let text = format!(
             "{}: some rows differ only in their prefix, and no column names their entity, so each is a node of its own \
-             ({} in all). To say which rows are one entity, give the Matcher id=",
+             ({} in all)",
             self.layout.name,
-            counted(self.first_rows.len() as u64, "node"),
-        ))
+            counted(self.first_rows.len(), "node"),
+        );
+        Some(Message::with_advice(text, Advice::NameIdColumn))
     }
 
-    /// Says so if several rows are one entity though no column of ids was given.
-    pub fn describe_rows_merged(&self) -> Option<String> {
+    /// The warning for a network, if several rows are one entity though no column of ids was given.
+    pub fn merged_rows_warning(&self) -> Option<Warning> {
         if self.id_column.is_some() || self.layout.columns.len() == 1 || self.first_rows.len() == self.rows.num_rows() {
             return None;
         }
-        Some(format!(
-            "{}: {} make {}, as some differ only in their prefix. To say which rows are one entity, give the Matcher id=",
+        let text = format!(
+            "{}: {} make {}, as some differ only in their prefix",
             self.layout.name,
-            counted(self.rows.num_rows() as u64, "row"),
-            counted(self.first_rows.len() as u64, "node"),
-        ))
-    }
-
-    /// The contested prefixes and their claimants in words, if there are any.
-    pub fn describe_conflicts(&self) -> Option<String> {
-        let label = |column: usize, row: u32| {
-            let cell = as_text(&self.rows.column(column).slice(row as usize, 1));
-            cell.map(|cell| quoted(cell.get(0))).unwrap_or_default()
-        };
-        // The columns that may tell claimants apart, with those that name them first.
-        let mut columns: Vec<_> = (0..self.layout.columns.len())
-            .filter(|&column| column != self.prefix_column)
-            .collect();
-        columns.sort_by_key(|&column| {
-            let name = self.layout.columns[column].trim().to_lowercase();
-            (
-                Some(column) != self.id_column,
-                !names_entities(&name),
-                name == "id" || name.ends_with("_id"),
-            )
-        });
-        let mut cases = Cases::default();
-        for conflict in self.matcher.conflicts() {
-            cases.add(|| {
-                let shown = &conflict.entities[..conflict.entities.len().min(5)];
-                let differs =
-                    |&&column: &&usize| shown.iter().any(|&row| label(column, row) != label(column, shown[0]));
-                let column = *columns
-                    .iter()
-                    .find(differs)
-                    .or(columns.first())
-                    .unwrap_or(&self.prefix_column);
-                let claimant = |&row: &u32| {
-                    format!(
-                        "{} ({})",
-                        label(column, row),
-                        self.layout.row_name(self.row_numbers.get(row as usize))
-                    )
-                };
-                let claimants: Vec<_> = shown.iter().map(claimant).collect();
-                let more = if conflict.entities.len() > claimants.len() {
-                    " and others"
-                } else {
-                    ""
-                };
-                format!("{} by {}{more}", quoted(&conflict.prefix), claimants.join(" and "))
-            });
-        }
-        (cases.count > 0).then(|| cases.describe(&self.layout.name, "prefix", "claimed by several entities"))
+            counted(self.rows.num_rows(), "row"),
+            counted(self.first_rows.len(), "node"),
+        );
+        let message = Message::with_advice(text, Advice::NameIdColumn);
+        Some(Warning::new(WarningKind::Assumed, message))
     }
 }
 
-/// In a bare list each prefix is an entity, and needs a row. This gives the distinct prefixes and the row that each
-/// comes from, unless each has a row already: positions must then not move.
-fn one_to_a_row(column: &ArrayRef, options: &EntityOptions) -> Result<Option<(Vec<usize>, ArrayRef)>> {
-    let cells = Items::of(column)?;
-    let of_row = |row| {
-        cells
-            .of_row(row)
-            .flat_map(|cell| prefixes_in(cell, options.separator.as_deref()))
+/// Opens a table of entities, and finds its column of prefixes.
+fn open(input: Input, options: &EntityOptions, job: &Job) -> Result<(Reader, usize)> {
+    let role = Role::new("the prefixes", options.prefix_column.as_deref(), USUAL_PREFIX_COLUMNS).of_urls();
+    let id_column = options.id_column.as_deref();
+    let request = Request {
+        roles: &[role],
+        others: id_column.as_slice(),
+        wants_one_batch: true,
+        ..Request::default()
     };
-    if is_text(column.data_type()) && (0..column.len()).all(|row| of_row(row).nth(1).is_none()) {
-        return Ok(None);
-    }
-    let mut seen = HashSet::new();
-    let mut origins = Vec::new();
-    let mut prefixes = Vec::new();
-    for row in 0..column.len() {
-        for text in of_row(row) {
-            if Prefix::new(text, options.rules).map_or(true, |prefix| seen.insert(prefix)) {
-                origins.push(row);
-                prefixes.push(text);
-            }
-        }
-    }
-    Ok(Some((origins, text_array(prefixes))))
-}
-
-/// Gives each prefix to its row, and gathers those that cannot be read.
-fn index(
-    cells: &Items,
-    row_count: usize,
-    separator: Option<&str>,
-    options: &EntityOptions,
-    table_name: &str,
-    row_name: &dyn Fn(usize) -> String,
-    job: &Job,
-) -> Result<(UrlMatcherBuilder, Cases)> {
-    const RUN_ROWS: usize = 4096;
-    job.progress()
-        .begin("indexing prefixes", "rows", Some(row_count as u64))?;
-    let mut builder = UrlMatcher::builder(options.rules);
-    builder.reserve(row_count);
-    if let Some(given) = &options.given_prefixes {
-        builder.read_as_corpus(given);
-    } else if options.stored {
-        builder.read_as_stored();
-    }
-    let mut unreadable = Cases::default();
-    for start in (0..row_count).step_by(RUN_ROWS) {
-        let rows = start..row_count.min(start + RUN_ROWS);
-        let of_row = |row| {
-            cells
-                .of_row(row)
-                .flat_map(|cell| prefixes_in(cell, separator))
-                .map(move |prefix| (prefix, row))
-        };
-        for (prefix, row, error) in builder.add_each(rows.clone().flat_map(of_row)) {
-            match error {
-                PrefixError::Unreadable { cause, .. } => {
-                    unreadable.add(|| format!("{}, {}: {cause}", row_name(row), quoted(prefix)));
-                }
-                other => return Err(Error::input(table_name, other)),
-            }
-        }
-        job.progress().advance(rows.len() as u64)?;
-    }
-    Ok((builder, unreadable))
+    let reader = input.open_for(request, job)?;
+    let prefix_column = reader.layout.find(role)?;
+    Ok((reader, prefix_column))
 }

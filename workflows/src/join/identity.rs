@@ -8,19 +8,54 @@ use arrow_array::{Array, ArrayRef, RecordBatch};
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use linkweave_prefix_trie::Conflict;
 
+use super::EntityOptions;
 use crate::Result;
 use crate::table::{Texts, as_text};
 
-const NAMING_COLUMNS: [&str; 6] = ["id", "name", "media", "outlet", "label", "title"];
+const NAME_COLUMNS: [&str; 5] = ["name", "media", "outlet", "label", "title"];
 
 /// Whether a column of this name says which entity a row is about, as opposed to describing it.
-pub(super) fn names_entities(column: &str) -> bool {
-    let column = column.trim().to_lowercase();
-    NAMING_COLUMNS.contains(&column.as_str()) || column.ends_with("_id")
+pub(super) fn is_naming_column(name: &str) -> bool {
+    is_id_column(name) || NAME_COLUMNS.contains(&name.trim().to_lowercase().as_str())
 }
 
-/// What a table's cells say of which rows are one entity, whatever their prefixes are.
-pub(super) struct Likeness {
+pub(super) fn is_id_column(name: &str) -> bool {
+    let name = name.trim().to_lowercase();
+    name == "id" || name.ends_with("_id")
+}
+
+/// A column in which the rows of one entity must be equal.
+pub(super) struct ComparedColumn {
+    position: usize,
+    names_entities: bool,
+}
+
+/// The column of ids if there is one, or else all the columns but that of the prefixes.
+pub(super) fn compared_columns(
+    names: &[String],
+    prefix_column: usize,
+    id_column: Option<usize>,
+    options: &EntityOptions,
+) -> Vec<ComparedColumn> {
+    if let Some(position) = id_column {
+        return vec![ComparedColumn {
+            position,
+            names_entities: true,
+        }];
+    }
+    // With nothing to compare, all the rows of a bare list would be equal, and would be merged into one entity.
+    let compares_prefixes = names.len() == 1 && options.merge_equal_rows;
+    (0..names.len())
+        .filter(|&position| position != prefix_column || compares_prefixes)
+        .map(|position| ComparedColumn {
+            position,
+            names_entities: is_naming_column(&names[position]),
+        })
+        .collect()
+}
+
+/// Which rows of a table are equal in the compared columns, and the entities that follow from that.
+pub(super) struct EqualRows {
     /// For each row, the first that has the same cells.
     pub first_equal: Vec<u32>,
     pub sets: RowSets,
@@ -29,15 +64,14 @@ pub(super) struct Likeness {
     pub first_unnamed: Option<usize>,
 }
 
-impl Likeness {
-    /// Each of the `compared` columns comes with whether it names entities. Equal rows are one entity if they have a
-    /// name, or with `merges_unnamed`.
-    pub fn of(rows: &RecordBatch, compared: &[(usize, bool)], merges_unnamed: bool) -> Result<Self> {
+impl EqualRows {
+    /// Equal rows are one entity if they have a name. With `merges_unnamed`, they need none.
+    pub fn find(rows: &RecordBatch, compared: &[ComparedColumn], merges_unnamed: bool) -> Result<Self> {
         let row_count = rows.num_rows();
         let mut sets = RowSets::new(row_count);
         if compared
             .iter()
-            .any(|&(column, is_name)| is_name && is_numbering(rows.column(column)))
+            .any(|column| column.names_entities && is_numbering(rows.column(column.position)))
         {
             let first_equal = (0..row_count as u32).collect();
             return Ok(Self {
@@ -47,15 +81,17 @@ impl Likeness {
                 first_unnamed: None,
             });
         }
+
         let mut columns = Vec::new();
         let mut names = Vec::new();
-        for &(column, is_name) in compared {
-            let texts = as_text(rows.column(column))?;
-            if is_name {
+        for column in compared {
+            let texts = as_text(rows.column(column.position))?;
+            if column.names_entities {
                 names.push(texts.clone());
             }
             columns.push(texts);
         }
+
         let first_equal = first_equal_rows(&columns, row_count);
         let mut distinct_rows = 0;
         let mut first_unnamed = None;
@@ -93,6 +129,7 @@ fn first_equal_rows(columns: &[Texts], row_count: usize) -> Vec<u32> {
         }
         state.finish()
     };
+
     let mut firsts = HashTable::with_capacity(row_count);
     let mut first_equal = Vec::with_capacity(row_count);
     for row in 0..row_count as u32 {

@@ -2,13 +2,13 @@
 
 use super::period::Period;
 use super::{Join, Origin, Plan};
-use crate::WarningKind;
 use crate::job::quoted;
 use crate::table::{find_column, free_name, is_list, loosely};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// A column to count by.
 pub(super) struct Key {
+    /// The column's name in the table of counts.
     pub name: String,
     /// The column's name in the joined table.
     pub column: String,
@@ -16,39 +16,74 @@ pub(super) struct Key {
     pub period: Option<Period>,
 }
 
+/// The names of the keys that the table of URLs may have.
+#[derive(Default)]
+pub(super) struct WantedNames<'a> {
+    /// Only the table of URLs can have these.
+    pub left_only: Vec<&'a str>,
+    /// The entities have these too, or the join adds them.
+    pub either_side: Vec<&'a str>,
+}
+
 impl Join {
-    /// The names that can only be the left table's, and those that the entities or the join itself have too.
-    ///
-    /// This only tells JSON what to look for, before [`Plan::keys`] can know the columns.
-    pub(super) fn left_names<'a>(&self, names: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
+    /// Tells a JSON file which fields to look for, before [`Plan::keys`] can know the columns.
+    pub(super) fn wanted_names<'a>(&self, names: &[&'a str]) -> WantedNames<'a> {
         let options = &self.options;
         let mut elsewhere = vec!["found_url".to_owned(), "reason".to_owned()];
         elsewhere.extend(options.functions.iter().map(|function| function.name().to_owned()));
-        elsewhere.extend(
-            self.entities
-                .layout
-                .columns
-                .iter()
-                .map(|name| format!("{}{name}", options.right_prefix)),
-        );
-        let mut left = Vec::new();
-        let mut either = Vec::new();
+        for name in &self.entities.layout.columns {
+            elsewhere.push(format!("{}{name}", options.right_prefix));
+        }
+
+        let mut wanted = WantedNames::default();
         for name in names.iter().flat_map(|name| name.split(',')) {
             let (name, _) = Period::split(name.trim());
             let name = name.trim();
             if !elsewhere.iter().any(|other| loosely(other) == loosely(name)) {
-                left.push(name.strip_prefix(&options.left_prefix).unwrap_or(name));
+                wanted
+                    .left_only
+                    .push(name.strip_prefix(&options.left_prefix).unwrap_or(name));
             } else if options.left_prefix.is_empty() {
-                either.push(name);
+                wanted.either_side.push(name);
             }
         }
-        (left, either)
+        wanted
     }
 }
 
 impl Plan {
-    /// A name with commas is several, unless a column has it.
+    /// The keys that some names stand for. A name with commas stands for several, unless a column has that name.
     pub(super) fn keys(&self, given: &[&str], job: &Job) -> Result<Vec<Key>> {
+        let columns = self.countable_columns();
+        let mut keys: Vec<Key> = Vec::new();
+        for part in given.iter().flat_map(|text| columns.split_names(text)) {
+            let (position, period) = columns.find(part)?;
+            let column = &columns.names[position];
+            let origin = columns.origins[position];
+            self.warn_if_both_have(column, origin, job);
+
+            let name = match period {
+                Some(period) => period.name(),
+                // The result has a column `count` of its own.
+                None if column == "count" => "value",
+                None => column,
+            };
+            keys.push(Key {
+                name: free_name(name, "", |name| keys.iter().any(|key| key.name == name)),
+                column: column.clone(),
+                origin: if self.is_only_list_of_urls(origin) {
+                    Origin::Url
+                } else {
+                    origin
+                },
+                period,
+            });
+        }
+        Ok(keys)
+    }
+
+    /// The columns of the joined table, the paths that were asked for, and `reason`.
+    fn countable_columns(&self) -> CountableColumns {
         let mut names = self.written_names();
         let mut origins = self.origins.clone();
         for (column, name) in self.layout.columns.iter().enumerate() {
@@ -61,61 +96,69 @@ impl Plan {
             names.push("reason".to_owned());
             origins.push(Origin::Reason);
         }
-        let is_column = |name: &str| names.iter().any(|other| loosely(other) == loosely(name));
-
-        let mut keys: Vec<Key> = Vec::new();
-        for &text in given {
-            let parts = if is_column(Period::split(text).0) {
-                vec![text]
-            } else {
-                text.split(',').map(str::trim).collect()
-            };
-            for part in parts {
-                let (name, period) = if is_column(part) {
-                    (part, None)
-                } else {
-                    Period::split(part)
-                };
-                let column = match name.rsplit_once(':') {
-                    Some((column, word)) if !is_column(name) && is_column(column) => {
-                        return Err(Error::Argument(format!(
-                            "a date is cut by :day, :month or :year, not by :{word}"
-                        )));
-                    }
-                    _ => find_column("the joined table", &names, name)?,
-                };
-                self.warn_if_both_have(&names[column], origins[column], job);
-                let name = period.map_or(&*names[column], |period| period.name());
-                let name = if name == "count" { "value" } else { name };
-                let first = self.url_columns[0];
-                let is_list_of_urls = origins[column] == Origin::Left(first) && is_list(self.layout.data_type(first));
-                let is_url = is_list_of_urls && !self.join.options.in_text && self.url_columns.len() == 1;
-                keys.push(Key {
-                    name: free_name(name, "", |name| keys.iter().any(|key| key.name == name)),
-                    column: names[column].clone(),
-                    origin: if is_url { Origin::Url } else { origins[column] },
-                    period,
-                });
-            }
-        }
-        Ok(keys)
+        CountableColumns { names, origins }
     }
 
-    /// Posts have fields such as `media` and `name` too, and the result would not show whose was counted.
+    /// Whether a column holds all the URLs, in lists. A joined row is then counted by its own URL, not the whole list.
+    fn is_only_list_of_urls(&self, origin: Origin) -> bool {
+        let [column] = self.url_columns[..] else { return false };
+        origin == Origin::Left(column) && is_list(self.layout.data_type(column)) && !self.join.options.in_text
+    }
+
+    /// Warns if a key is a column of both tables, since the result does not show which was counted.
+    ///
+    /// Posts often have fields such as `media` and `name`, as entities do.
     fn warn_if_both_have(&self, name: &str, origin: Origin, job: &Job) {
-        let entities = &self.join.entities.layout.columns;
-        let is_namesake = |origin| matches!(origin, Origin::Right(column) if entities[column] == name);
-        if let Some((other, _)) = self.columns().find(|&(_, origin)| is_namesake(origin))
-            && matches!(origin, Origin::Left(_) | Origin::Cell(_))
-        {
-            let (name, other) = (quoted(name), quoted(other));
-            job.warn(
-                WarningKind::Skipped,
-                format!(
-                    "{}: rows are counted by its own column {name}; that of the entities is {other}",
-                    self.layout.name
-                ),
-            );
+        if !matches!(origin, Origin::Left(_) | Origin::Cell(_)) {
+            return;
         }
+        let entities = &self.join.entities.layout.columns;
+        let has_same_name = |origin| matches!(origin, Origin::Right(column) if entities[column] == name);
+        if let Some((right_name, _)) = self.columns().find(|&(_, origin)| has_same_name(origin)) {
+            let message = format!(
+                "{}: rows are counted by this table's column {}; that of the entities is {}",
+                self.layout.name,
+                quoted(name),
+                quoted(right_name)
+            );
+            job.warn(WarningKind::Assumed, message);
+        }
+    }
+}
+
+/// The columns that rows can be counted by.
+struct CountableColumns {
+    names: Vec<String>,
+    origins: Vec<Origin>,
+}
+
+impl CountableColumns {
+    fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|other| loosely(other) == loosely(name))
+    }
+
+    fn split_names<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let (name, _) = Period::split(text);
+        if self.has(name) {
+            return vec![text];
+        }
+        text.split(',').map(str::trim).collect()
+    }
+
+    /// The position of the column that a name such as `side` or `created_at:month` stands for, and its period.
+    fn find(&self, text: &str) -> Result<(usize, Option<Period>)> {
+        let (name, period) = if self.has(text) {
+            (text, None)
+        } else {
+            Period::split(text)
+        };
+        if let Some((column, word)) = name.rsplit_once(':')
+            && !self.has(name)
+            && self.has(column)
+        {
+            let message = format!("a date is cut by :day, :month or :year, not by :{word}");
+            return Err(Error::Argument(message));
+        }
+        Ok((find_column("the joined table", &self.names, name)?, period))
     }
 }

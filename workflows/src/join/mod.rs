@@ -1,17 +1,29 @@
 //! Joining a table of URLs to a table of entities, by longest prefix.
+//!
+//! Read the [`Entities`] once, and make a [`Join`] of them. The join can then take any number of tables of URLs:
+//!
+//! | Method | Result |
+//! |---|---|
+//! | [`Join::write_to`], [`Join::write`] | the joined rows, written as they are read |
+//! | [`Join::table`] | the joined rows, in memory |
+//! | [`Join::count_by`] | the number of joined rows for each value of some columns |
+//! | [`Join::unmatched`] | the sites and accounts that have the most URLs with no entity |
 
 mod cells;
 mod columns;
+mod conflicts;
 mod count_by;
 mod counts;
 mod delimited;
 mod entities;
+mod entity_options;
 mod identity;
 mod keys;
 mod options;
 mod pairs;
 mod period;
 mod plan;
+mod prefixes;
 mod unmatched;
 mod url_columns;
 mod write;
@@ -20,16 +32,17 @@ use std::sync::Arc;
 
 use linkweave_prefix_trie::Outcome;
 
-use crate::WarningKind;
-use crate::table::find_column;
-use crate::{Error, Job, Result};
+use crate::table::{Layout, find_column};
+use crate::{Error, Job, Result, WarningKind};
 use cells::Found;
 #[cfg(feature = "crawl")]
 pub(crate) use cells::for_each_url;
+pub use conflicts::{Claimant, Conflicts, ContestedPrefix};
 pub use counts::Counts;
 use counts::{Reason, Tally};
+pub use entities::Entities;
 pub(crate) use entities::USUAL_PREFIX_COLUMNS;
-pub use entities::{Entities, EntityOptions};
+pub use entity_options::EntityOptions;
 pub use options::{How, JoinOptions, OnConflict};
 pub use plan::{Origin, Plan};
 
@@ -41,33 +54,30 @@ pub use plan::{Origin, Plan};
 pub struct Join {
     entities: Arc<Entities>,
     options: JoinOptions,
+    /// The columns of the entities that the join adds.
     right_columns: Vec<usize>,
 }
 
 impl Join {
     /// Checks the options against the entities, and reports contested prefixes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Conflict`] if several entities claim one prefix under [`OnConflict::Error`], and
+    /// [`Error::ColumnNotFound`] if the entities lack a column that [`JoinOptions::keep`] names.
     pub fn new(entities: impl Into<Arc<Entities>>, options: JoinOptions, job: &Job) -> Result<Self> {
         let entities = entities.into();
-        let adds_columns = matches!(options.how, How::Inner | How::Left);
-        match (entities.describe_conflicts(), options.on_conflict) {
-            (Some(conflicts), OnConflict::Error) => return Err(Error::Conflict(conflicts)),
-            (Some(conflicts), OnConflict::All) if adds_columns => job.warn(
-                WarningKind::Conflict,
-                format!("{conflicts}. Their URLs get a row for each"),
-            ),
-            _ => {}
+        if let Some(conflicts) = entities.describe_conflicts() {
+            match options.on_conflict {
+                OnConflict::Error => return Err(Error::Conflict(conflicts)),
+                OnConflict::All if !options.how.is_filter() => {
+                    let message = format!("{conflicts}. Their URLs get a row for each");
+                    job.warn(WarningKind::Conflict, message);
+                }
+                _ => {}
+            }
         }
-        let (name, columns) = (&entities.layout.name, &entities.layout.columns);
-        let right_columns = match &options.keep {
-            _ if !adds_columns => Vec::new(),
-            Some(names) => names
-                .iter()
-                .map(|wanted| find_column(name, columns, wanted))
-                .collect::<Result<_>>()?,
-            None => (0..columns.len())
-                .filter(|&column| entities.layout.nesting[column].outer.is_none())
-                .collect(),
-        };
+        let right_columns = right_columns(&entities.layout, &options)?;
         Ok(Self {
             entities,
             options,
@@ -75,21 +85,26 @@ impl Join {
         })
     }
 
-    /// A join to nothing, which keeps every row: it only adds the options' `functions`.
+    /// A join with no entities. It keeps every row, and only adds the columns of [`JoinOptions::functions`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Interrupted`] if the job is cancelled.
     pub fn without_entities(options: JoinOptions, job: &Job) -> Result<Self> {
         let options = JoinOptions {
             how: How::Left,
             keep: Some(Vec::new()),
             ..options
         };
-        Self::new(Entities::none(job)?, options, job)
+        Self::new(Entities::empty(job)?, options, job)
     }
 
+    /// Matches many URLs as one batch.
     fn outcomes(&self, found: &[Found<'_>]) -> impl Iterator<Item = Outcome<'_>> {
         self.entities.matcher().lookup_each(found.iter().map(|url| &url.text))
     }
 
-    /// The same for the few URLs of one cell, which are not worth a batch.
+    /// Matches URLs one by one, which is quicker for the few URLs of one cell.
     fn outcomes_of_few(&self, found: &[Found<'_>]) -> impl Iterator<Item = Outcome<'_>> {
         found.iter().map(|url| self.entities.matcher().lookup(&url.text))
     }
@@ -111,7 +126,9 @@ impl Join {
         match (outcome, self.options.how) {
             (Outcome::Matched(_), How::Anti) => {}
             (Outcome::Matched(claim), How::Inner | How::Left) if self.options.on_conflict == OnConflict::All => {
-                claim.entities().for_each(|row| emit(reason, Some(row)));
+                for row in claim.entities() {
+                    emit(reason, Some(row));
+                }
             }
             (Outcome::Matched(claim), _) => emit(reason, Some(claim.first())),
             (_, How::Left | How::Anti) => emit(reason, None),
@@ -119,7 +136,9 @@ impl Join {
         }
     }
 
-    /// The same for all of a row's URLs, of which there is at least one. A filter gives the row once at most.
+    /// Like [`rows_for`](Self::rows_for), for all of a row's URLs. There must be at least one.
+    ///
+    /// A filter gives the row once at most.
     fn rows_for_several<'a, 'm>(
         &self,
         found: &[Found<'a>],
@@ -127,7 +146,7 @@ impl Join {
         tally: &mut Tally,
         mut emit: impl FnMut(&Found<'a>, Reason, Option<usize>),
     ) {
-        let is_filter = matches!(self.options.how, How::Semi | How::Anti);
+        let is_filter = self.options.how.is_filter();
         let mut best = Reason::Empty;
         for (url, outcome) in found.iter().zip(outcomes) {
             if is_filter {
@@ -138,16 +157,35 @@ impl Join {
                 self.rows_for(&url.text, outcome, tally, |reason, entity| emit(url, reason, entity));
             }
         }
-        if let [words, next, ..] = found
-            && words.cell == next.cell
-            && !self.options.in_text
-            && words.text.contains(' ')
-            && linkweave_lru::parse(&words.text).is_err()
-        {
-            tally.prose += 1;
+
+        if !self.options.in_text && begins_with_prose(found) {
+            tally.prose_cells += 1;
         }
-        if is_filter && (best == Reason::Matched) == (self.options.how == How::Semi) {
+        let keeps_matches = self.options.how == How::Semi;
+        if is_filter && (best == Reason::Matched) == keeps_matches {
             emit(&found[0], best, None);
         }
     }
+}
+
+/// The columns of the entities that a join adds.
+fn right_columns(entities: &Layout, options: &JoinOptions) -> Result<Vec<usize>> {
+    if options.how.is_filter() {
+        return Ok(Vec::new());
+    }
+    let Some(names) = &options.keep else {
+        let all = 0..entities.columns.len();
+        return Ok(all.filter(|&column| entities.nesting[column].outer.is_none()).collect());
+    };
+    names
+        .iter()
+        .map(|name| find_column(&entities.name, &entities.columns, name))
+        .collect()
+}
+
+/// Whether a cell that was split into several URLs is really some words followed by a URL.
+#[inline]
+fn begins_with_prose(found: &[Found<'_>]) -> bool {
+    let [first, second, ..] = found else { return false };
+    first.source == second.source && first.text.contains(' ') && linkweave_lru::parse(&first.text).is_err()
 }

@@ -1,58 +1,63 @@
-//! How to join.
+//! The options of a join.
 
 use crate::urls::UrlFunction;
 
 /// Which rows a join gives.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum How {
-    /// Rows that match, with their entity's columns.
+    /// The rows that match, with their entity's columns.
     #[default]
     Inner,
-    /// Every row; the entity's columns are empty where there is none.
+    /// Every row. The entity's columns are empty where nothing matches.
     Left,
-    /// Rows of which any URL matches, as they are.
+    /// The rows in which any URL matches, unchanged.
     Semi,
-    /// Rows of which no URL matches, as they are.
+    /// The rows in which no URL matches, unchanged.
     Anti,
 }
 
+impl How {
+    /// Whether the join only keeps or drops rows, and adds no entity's columns.
+    #[inline]
+    pub(super) fn is_filter(self) -> bool {
+        matches!(self, Self::Semi | Self::Anti)
+    }
+}
+
 /// What to do when different entities claim one prefix.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum OnConflict {
-    /// Give a row for each, as SQL does, and warn once.
+    /// Give a row for each entity, as SQL does, and warn once.
     #[default]
     All,
-    /// Give the first.
+    /// Give a row for the first entity only.
     First,
-    /// Fail.
+    /// Fail with [`Error::Conflict`](crate::Error::Conflict).
     Error,
 }
 
-/// How to join.
-#[derive(Debug, Clone)]
+/// How to join a table of URLs to entities.
+///
+/// ```
+/// use linkweave::join::{How, JoinOptions};
+///
+/// let options = JoinOptions::new().url_column("text").in_text(true).how(How::Left).keep(["media"]);
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct JoinOptions {
-    /// The column of URLs, if it is not to be found by itself. It may be a path, as in `entities.urls[].expanded_url`.
-    pub url_column: Option<String>,
-    /// Other columns of URLs. Each adds to a row the URLs that the columns before it do not have.
-    pub more_url_columns: Vec<String>,
-    /// The cells are prose, Markdown or HTML, in which to find the URLs.
-    pub in_text: bool,
-    /// Adds the column `reason`: `matched`, `unmatched`, `short-link`, `unreadable` or `empty`.
-    pub reason: bool,
-    /// Adds a column for each of these functions of the URL.
-    pub functions: Vec<UrlFunction>,
-    /// Which rows to give.
-    pub how: How,
-    /// What to do with contested prefixes.
-    pub on_conflict: OnConflict,
-    /// The entities' columns to add, if not all.
-    pub keep: Option<Vec<String>>,
-    /// Goes before the name of each column of the URL table.
-    pub left_prefix: String,
-    /// Goes before the name of each column of the entities.
-    pub right_prefix: String,
-    /// Goes after the name of an entities' column when that name is taken.
-    pub suffix: String,
+    pub(super) url_column: Option<String>,
+    pub(super) more_url_columns: Vec<String>,
+    pub(super) in_text: bool,
+    pub(super) reason: bool,
+    pub(super) functions: Vec<UrlFunction>,
+    pub(super) how: How,
+    pub(super) on_conflict: OnConflict,
+    pub(super) keep: Option<Vec<String>>,
+    pub(super) left_prefix: String,
+    pub(super) right_prefix: String,
+    pub(super) suffix: String,
 }
 
 impl Default for JoinOptions {
@@ -70,5 +75,91 @@ impl Default for JoinOptions {
             right_prefix: String::new(),
             suffix: "_right".into(),
         }
+    }
+}
+
+impl JoinOptions {
+    /// The options of an inner join that adds all the columns of the entities.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the column of URLs. By default it is found by its name, such as `url`, or by its content.
+    ///
+    /// The name may be a path into records, as in `entities.urls[].expanded_url`.
+    #[must_use]
+    pub fn url_column(mut self, name: impl Into<String>) -> Self {
+        self.url_column = Some(name.into());
+        self
+    }
+
+    /// Names other columns of URLs. Each adds to a row the URLs that the columns before it do not have.
+    #[must_use]
+    pub fn more_url_columns(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.more_url_columns = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Whether the cells are prose, Markdown or HTML in which to find the URLs. By default each cell is a URL or a list.
+    #[must_use]
+    pub fn in_text(mut self, in_text: bool) -> Self {
+        self.in_text = in_text;
+        self
+    }
+
+    /// Whether to add the column `reason`: `matched`, `unmatched`, `short-link`, `unreadable` or `empty`.
+    #[must_use]
+    pub fn reason(mut self, reason: bool) -> Self {
+        self.reason = reason;
+        self
+    }
+
+    /// Adds a column for each of these functions of the URL.
+    #[must_use]
+    pub fn functions(mut self, functions: impl IntoIterator<Item = UrlFunction>) -> Self {
+        self.functions = functions.into_iter().collect();
+        self
+    }
+
+    /// Sets which rows the join gives. The default is [`How::Inner`].
+    #[must_use]
+    pub fn how(mut self, how: How) -> Self {
+        self.how = how;
+        self
+    }
+
+    /// Sets what to do when different entities claim one prefix. The default is [`OnConflict::All`].
+    #[must_use]
+    pub fn on_conflict(mut self, on_conflict: OnConflict) -> Self {
+        self.on_conflict = on_conflict;
+        self
+    }
+
+    /// Adds only these columns of the entities. By default all are added.
+    #[must_use]
+    pub fn keep(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.keep = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Puts a text before the name of each column that comes from the table of URLs.
+    #[must_use]
+    pub fn left_prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.left_prefix = prefix.into();
+        self
+    }
+
+    /// Puts a text before the name of each column that comes from the entities.
+    #[must_use]
+    pub fn right_prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.right_prefix = prefix.into();
+        self
+    }
+
+    /// Sets what is added to the name of an entities' column when that name is taken. The default is `_right`.
+    #[must_use]
+    pub fn suffix(mut self, suffix: impl Into<String>) -> Self {
+        self.suffix = suffix.into();
+        self
     }
 }

@@ -4,24 +4,24 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
-use super::{How, Join, url_columns};
+use super::{Join, url_columns};
 use crate::table::{Input, Layout, Reader, Request, free_name, is_list};
 use crate::urls::UrlFunction;
 use crate::{Job, Result};
 
 /// Where a column of a joined table comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Origin {
-    /// The table of URLs, at this position.
+    /// The column at this position in the table of URLs.
     Left(usize),
-    /// The same, for the column of URLs. Where its cell has several, each row gets one of them.
+    /// The column of URLs itself, at this position. If a cell has several URLs, each joined row gets one of them.
     Cell(usize),
     /// The URL that was found.
     Url,
     /// A function of the URL.
     Function(UrlFunction),
-    /// The table of entities, at this position.
+    /// The column at this position in the table of entities.
     Right(usize),
     /// What became of the URL.
     Reason,
@@ -39,7 +39,11 @@ pub struct Plan {
 }
 
 impl Join {
-    /// The plan for a table, of which the first rows are enough.
+    /// The plan for a table of URLs. It is enough to give the first rows of the table.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`table`](Self::table) does.
     pub fn plan(&self, urls: Input, job: &Job) -> Result<Plan> {
         Ok(self.open(urls, Request::default(), job)?.1)
     }
@@ -52,31 +56,29 @@ impl Join {
         // A text may have fields of its own, which can first come in any record.
         let needs_no_others = request.needs_no_others && !options.in_text;
         let roles = [url_columns::role(options)];
-        let reader = urls.open_for(
-            Request {
-                roles: &roles,
-                others: &others,
-                needs_no_others,
-                ..request
-            },
-            job,
-        )?;
+        let request = Request {
+            roles: &roles,
+            others: &others,
+            needs_no_others,
+            ..request
+        };
+        let reader = urls.open_for(request, job)?;
+
         let layout = reader.layout.clone();
         let url_columns = url_columns::find(&layout, options, job)?;
         let origins = self.origins(&layout, &url_columns);
         let schema = self.schema(&layout, &origins, &[]);
-        Ok((
-            reader,
-            Plan {
-                join: self.clone(),
-                layout,
-                url_columns,
-                origins,
-                schema,
-            },
-        ))
+        let plan = Plan {
+            join: self.clone(),
+            layout,
+            url_columns,
+            origins,
+            schema,
+        };
+        Ok((reader, plan))
     }
 
+    /// Where each column of the joined table comes from.
     fn origins(&self, layout: &Layout, url_columns: &[usize]) -> Vec<Origin> {
         let options = &self.options;
         let first = url_columns[0];
@@ -84,7 +86,7 @@ impl Join {
             || layout.columns[first].contains("[]")
             || options.url_column.as_ref().is_some_and(|name| name.contains("[]"));
         let adds_url = options.in_text || is_path || url_columns.len() > 1;
-        let gives_row_for_each = matches!(options.how, How::Inner | How::Left);
+        let gives_row_for_each = !options.how.is_filter();
 
         let mut origins = Vec::new();
         for (column, nesting) in layout.nesting.iter().enumerate() {
@@ -95,47 +97,23 @@ impl Join {
             }
         }
         if gives_row_for_each {
-            origins.extend(adds_url.then_some(Origin::Url));
+            if adds_url {
+                origins.push(Origin::Url);
+            }
             origins.extend(options.functions.iter().map(|&function| Origin::Function(function)));
             origins.extend(self.right_columns.iter().map(|&column| Origin::Right(column)));
         }
-        origins.extend(options.reason.then_some(Origin::Reason));
+        if options.reason {
+            origins.push(Origin::Reason);
+        }
         origins
     }
 
-    /// No column that the join adds has a name that is `reserved`.
+    /// The schema of the joined table. No column that the join adds gets a `reserved` name.
     pub(super) fn schema(&self, layout: &Layout, origins: &[Origin], reserved: &[String]) -> SchemaRef {
-        let options = &self.options;
-        let text = |name: &str| Field::new(name, DataType::LargeUtf8, true);
-        let mut fields = Vec::new();
-        for &origin in origins {
-            fields.push(match origin {
-                Origin::Left(column) | Origin::Cell(column) => {
-                    let field = layout.schema.field(column);
-                    let name = format!("{}{}", options.left_prefix, field.name());
-                    let is_opened = origin == Origin::Cell(column) && is_list(field.data_type());
-                    if is_opened {
-                        text(&name)
-                    } else {
-                        field.clone().with_name(name)
-                    }
-                }
-                Origin::Url => text("found_url"),
-                Origin::Function(function) => text(function.name()),
-                Origin::Right(column) => {
-                    let name = format!("{}{}", options.right_prefix, self.entities.layout.columns[column]);
-                    self.entities
-                        .rows()
-                        .schema()
-                        .field(column)
-                        .clone()
-                        .with_nullable(true)
-                        .with_name(name)
-                }
-                Origin::Reason => text("reason"),
-            });
-        }
-        // The left table's columns keep their names, and the join's own go before the entities'.
+        let mut fields: Vec<_> = origins.iter().map(|&origin| self.field(layout, origin)).collect();
+
+        // The left table's columns keep their names, and the join's own columns choose theirs before the entities' do.
         let mut order: Vec<_> = (0..fields.len()).collect();
         order.sort_by_key(|&column| matches!(origins[column], Origin::Right(_)));
         let mut taken: hashbrown::HashSet<_> = reserved.iter().cloned().collect();
@@ -143,7 +121,7 @@ impl Join {
             let name = fields[column].name();
             let name = match origins[column] {
                 Origin::Left(_) | Origin::Cell(_) => name.clone(),
-                Origin::Right(_) => free_name(name, &options.suffix, |name| taken.contains(name)),
+                Origin::Right(_) => free_name(name, &self.options.suffix, |name| taken.contains(name)),
                 _ => free_name(name, "", |name| taken.contains(name)),
             };
             fields[column].set_name(&name);
@@ -151,10 +129,35 @@ impl Join {
         }
         Arc::new(Schema::new(fields))
     }
+
+    /// A column of the joined table, before its name is made distinct.
+    fn field(&self, layout: &Layout, origin: Origin) -> Field {
+        let text_field = |name: &str| Field::new(name, DataType::LargeUtf8, true);
+        match origin {
+            Origin::Left(column) | Origin::Cell(column) => {
+                let field = layout.schema.field(column);
+                let name = format!("{}{}", self.options.left_prefix, field.name());
+                // Each joined row gets one URL of a list.
+                if origin == Origin::Cell(column) && is_list(field.data_type()) {
+                    text_field(&name)
+                } else {
+                    field.clone().with_name(name)
+                }
+            }
+            Origin::Right(column) => {
+                let name = format!("{}{}", self.options.right_prefix, self.entities.layout.columns[column]);
+                let field = self.entities.rows().schema().field(column).clone();
+                field.with_nullable(true).with_name(name)
+            }
+            Origin::Url => text_field("found_url"),
+            Origin::Function(function) => text_field(function.name()),
+            Origin::Reason => text_field("reason"),
+        }
+    }
 }
 
 impl Plan {
-    /// The joined table's columns.
+    /// The name and the origin of each column of the joined table.
     pub fn columns(&self) -> impl Iterator<Item = (&str, Origin)> {
         self.schema
             .fields()

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
+use arrow_array::LargeStringArray;
 use arrow_array::cast::AsArray;
 use arrow_schema::Schema;
 use arrow_select::take::take;
@@ -15,14 +16,25 @@ use crate::{Job, Result};
 
 impl Join {
     /// Writes the joined table as delimited text.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`table`](Self::table) does, and with [`Error::Io`](crate::Error::Io) if the writer fails. Some rows
+    /// may have been written by then.
     pub fn write(&self, urls: Input, writer: &mut (impl Write + Send), delimiter: u8, job: &Job) -> Result<Counts> {
         self.write_as(urls, writer, Format::plain(delimiter), job)
     }
 
-    /// Writes the joined table in the output's format. From JSON to JSON, each record stays as it came, with the
-    /// new fields at its end.
+    /// Writes the joined table in the output's format, and finishes the output.
+    ///
+    /// From JSON to JSON, each record stays as it was written, with the new fields at its end.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`table`](Self::table), [`Input::check_output`] and [`Output::finish`] do. An older file of that name
+    /// is then untouched.
     pub fn write_to(&self, urls: Input, output: Output, job: &Job) -> Result<Counts> {
-        output.path().map(|path| urls.check_output(path)).transpose()?;
+        output.check_not_in(&urls)?;
         output.fill(|out, format| self.write_as(urls, out, format, job))
     }
 
@@ -31,16 +43,18 @@ impl Join {
         if let Some(keys) = plan.kept_keys(format) {
             plan.schema = self.schema(&plan.layout, &plan.origins, keys);
         }
+
         let mut writer = TableWriter::new(out, format, &plan.written_schema(format))?;
-        let tally = match format.plain_delimiter().filter(|_| plan.only_appends_cells()) {
-            Some(delimiter) => plan.write_rows(reader, &mut writer, delimiter, job)?,
-            None => plan.write_batches(reader, &mut writer, format, job)?,
+        let tally = match format.plain_delimiter() {
+            Some(delimiter) if plan.only_appends_cells() => plan.write_rows(reader, &mut writer, delimiter, job)?,
+            _ => plan.write_batches(reader, &mut writer, format, job)?,
         };
         writer.finish()?;
         Ok(tally.report(&plan.layout.name, job))
     }
 }
 
+/// One thread's output for a batch.
 #[derive(Default)]
 struct Piece {
     encoded: Option<Encoded>,
@@ -52,25 +66,26 @@ struct Piece {
 impl Plan {
     /// The keys of the JSON records, if those are written as they came.
     fn kept_keys(&self, format: Format) -> Option<&[String]> {
-        self.layout
-            .record_keys
-            .as_deref()
-            .filter(|_| format.is_json() && self.join.options.left_prefix.is_empty())
+        if format.is_json() && self.join.options.left_prefix.is_empty() {
+            self.layout.record_keys.as_deref()
+        } else {
+            None
+        }
     }
 
     fn written_schema(&self, format: Format) -> Arc<Schema> {
         if !matches!(format, Format::Delimited(_)) {
             return self.schema.clone();
         }
-        let fields = self.schema.fields().iter().zip(self.written_names());
-        Arc::new(Schema::new(
-            fields
-                .map(|(field, name)| field.as_ref().clone().with_name(name))
-                .collect::<Vec<_>>(),
-        ))
+        let named = self.schema.fields().iter().zip(self.written_names());
+        let fields: Vec<_> = named
+            .map(|(field, name)| field.as_ref().clone().with_name(name))
+            .collect();
+        Arc::new(Schema::new(fields))
     }
 
     fn write_batches(&self, reader: Reader, writer: &mut TableWriter<'_>, format: Format, job: &Job) -> Result<Tally> {
+        // If the records are written as they came, only the columns of URLs need to be parsed.
         let keeps_records = self.kept_keys(format).is_some();
         let only = keeps_records.then_some(&self.url_columns[..]);
         let selection = Selection {
@@ -84,15 +99,17 @@ impl Plan {
             self.url_columns.clone()
         };
         let all: Vec<_> = (0..self.origins.len()).collect();
-        let encode = |batch: &Batch, pairs: &Pairs| match batch.records {
-            Some(_) => self.extend_records(batch, pairs),
+        let encode = |batch: &Batch, pairs: &Pairs| match &batch.records {
+            Some(records) => self.extend_records(records, batch, pairs),
             None => format.encode(&self.gather(&all, &batch.cells, pairs)?),
         };
 
         let work = |piece: &mut Piece, batch: Batch| {
             let mut parts = self.pair(&batch.cells, &url_columns, &mut piece.tally)?.into_parts();
             piece.encoded = Some(encode(&batch, &parts.remove(0))?);
-            piece.waiting = (!parts.is_empty()).then_some((batch, parts));
+            if !parts.is_empty() {
+                piece.waiting = Some((batch, parts));
+            }
             Ok(())
         };
         let mut total = Tally::default();
@@ -112,7 +129,8 @@ impl Plan {
         Ok(total)
     }
 
-    fn extend_records(&self, batch: &Batch, pairs: &Pairs) -> Result<Encoded> {
+    /// Encodes the joined rows as their JSON records, with the fields that the join adds.
+    fn extend_records(&self, records: &LargeStringArray, batch: &Batch, pairs: &Pairs) -> Result<Encoded> {
         let mut columns = Vec::new();
         let mut replaced = None;
         for (column, (name, origin)) in self.columns().enumerate() {
@@ -126,14 +144,13 @@ impl Plan {
                 _ => columns.push(column),
             }
         }
-        let added = (!columns.is_empty())
-            .then(|| self.gather(&columns, &batch.cells, pairs))
-            .transpose()?;
-        let records = take(
-            &batch.records.clone().unwrap_or_else(|| Vec::<&str>::new().into()),
-            &pairs.left,
-            None,
-        )?;
+
+        let added = if columns.is_empty() {
+            None
+        } else {
+            Some(self.gather(&columns, &batch.cells, pairs)?)
+        };
+        let records = take(records, &pairs.left, None)?;
         extend_records(records.as_string(), added.as_ref(), replaced)
     }
 }

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::io;
 use std::thread::{self, JoinHandle};
 
-/// Each holds its data in memory, and more would only wait for the disk.
+/// Each task holds its data in memory, and more tasks would only wait for the disk.
 const MAX_TASKS: usize = 8;
 
-/// Each task has a thread of its own, so it should take some milliseconds. No more run at once than the current rayon
-/// pool has threads.
+/// Runs each task on a new thread, so a task should take at least some milliseconds.
+///
+/// No more tasks run at once than the current rayon pool has threads.
 pub(super) struct Background<T> {
     running: VecDeque<JoinHandle<T>>,
     limit: usize,
@@ -22,7 +23,7 @@ impl<T: Send + 'static> Background<T> {
         }
     }
 
-    /// Starts a task. If too many are running, it first waits for the oldest, and gives its result.
+    /// Starts a task. If too many are running, this first waits for the oldest, and returns its result.
     pub fn start(&mut self, task: impl FnOnce() -> T + Send + 'static) -> io::Result<Option<T>> {
         let oldest = if self.running.len() >= self.limit {
             self.next_result()

@@ -5,14 +5,16 @@ use arrow_array::{LargeStringArray, RecordBatch};
 use super::{Ancestors, Choices, Items, Layout, Row, as_text};
 use crate::Result;
 
+/// Some of a table's rows, with the numbers by which messages call them.
 pub(crate) struct Batch {
     pub cells: RecordBatch,
     /// Each row's JSON record, if they were asked for.
     pub records: Option<LargeStringArray>,
-    /// One for each column, or none.
+    /// One for each column. It is empty if they were not asked for.
     pub(super) ancestors: Vec<Ancestors>,
-    /// A row's number is this plus its line or, if there are no lines, plus its position.
+    /// What is added to a row's line, or to its position if there are no lines, to give its number.
     pub(super) first: u64,
+    /// Each row's line in a text file. It is empty for other tables.
     pub(super) lines: Vec<u64>,
 }
 
@@ -68,13 +70,14 @@ impl Batch {
             .map(|&column| &layout.nesting[column].parents[..])
             .collect();
         let mut choices = Choices::new(&columns, &parents);
+
         let mut text = String::new();
         let mut ends = Vec::new();
         for row in 0..self.cells.num_rows() {
             for (range, column) in choices.ranges.iter_mut().zip(&columns) {
                 *range = column.range(row);
             }
-            choices.for_each(&mut |chosen| {
+            choices.for_each_choice(&mut |chosen| {
                 text.clear();
                 ends.clear();
                 for ((column, item), &position) in columns.iter().zip(chosen).zip(positions) {

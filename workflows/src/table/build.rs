@@ -8,6 +8,7 @@ pub(crate) fn texts<T: AsRef<str>>(cells: impl IntoIterator<Item = Option<T>>) -
     Arc::new(cells.into_iter().collect::<LargeStringArray>())
 }
 
+/// A number that does not fit in an `i64` becomes a null.
 pub(crate) fn numbers<T: TryInto<i64>>(cells: impl IntoIterator<Item = Option<T>>) -> ArrayRef {
     Arc::new(
         cells
@@ -21,7 +22,7 @@ pub(crate) fn flags(cells: impl IntoIterator<Item = bool>) -> ArrayRef {
     Arc::new(cells.into_iter().map(Some).collect::<BooleanArray>())
 }
 
-/// From milliseconds since 1970.
+/// Times in UTC, from milliseconds since 1970.
 pub(crate) fn times(cells: impl IntoIterator<Item = Option<i64>>) -> ArrayRef {
     Arc::new(
         cells
@@ -35,8 +36,8 @@ pub(crate) fn times(cells: impl IntoIterator<Item = Option<i64>>) -> ArrayRef {
 pub(crate) fn lists(cells: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> ArrayRef {
     use arrow_array::builder::{LargeListBuilder, LargeStringBuilder};
     let mut lists = LargeListBuilder::new(LargeStringBuilder::new());
-    cells
-        .into_iter()
-        .for_each(|cell| lists.append_value(cell.into_iter().map(Some)));
+    for cell in cells {
+        lists.append_value(cell.into_iter().map(Some));
+    }
     Arc::new(lists.finish())
 }

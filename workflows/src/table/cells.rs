@@ -8,17 +8,18 @@ use arrow_select::take::take;
 use wide::u8x16;
 
 use super::formula::{guarded, is_formula};
-use super::spelling::{Times, push_float};
+use super::value_text::{Times, push_float};
 use super::{Texts, as_text, is_text, item_type};
 use crate::Result;
 
+/// How delimited text is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Csv {
     pub delimiter: u8,
     /// Text that a spreadsheet would run gets an apostrophe before it.
     pub guards_formulas: bool,
     /// The file begins with a byte order mark, without which Excel does not take it for UTF-8.
-    pub has_mark: bool,
+    pub has_byte_order_mark: bool,
 }
 
 /// A column that is ready to be written. Each kind gives the bytes that [`as_text`] would.
@@ -32,13 +33,12 @@ enum Column {
 
 impl Csv {
     pub(super) fn header(self, schema: &Schema) -> Vec<u8> {
-        let mut out = if self.has_mark {
-            "\u{feff}".as_bytes().to_vec()
-        } else {
-            Vec::new()
-        };
+        let mut out = Vec::new();
+        if self.has_byte_order_mark {
+            out.extend_from_slice("\u{feff}".as_bytes());
+        }
         self.push_line(&mut out, schema.fields(), |out, field| {
-            self.push_text(out, field.name(), self.guards_formulas)
+            self.push_text(out, field.name(), self.guards_formulas);
         });
         out
     }
@@ -58,8 +58,10 @@ impl Csv {
 
     fn column(self, array: &ArrayRef) -> Result<Column> {
         let data_type = array.data_type();
-        if let Some(dictionary) = array.as_any_dictionary_opt().filter(|_| is_text(data_type)) {
-            // A cast would go through the whole dictionary for each few rows.
+        if is_text(data_type)
+            && let Some(dictionary) = array.as_any_dictionary_opt()
+        {
+            // A cast would go through the whole dictionary for each slice of rows.
             return self.column(&take(dictionary.values(), dictionary.keys(), None)?);
         }
         // With any other delimiter, a number or a date might need quotes.
@@ -157,13 +159,15 @@ fn push_quoted(out: &mut Vec<u8>, cell: &[u8]) {
     out.push(b'"');
 }
 
-/// Tests 16 bytes at once. A cell's last bytes overlap those before them, so that none is left to test alone.
+/// Whether a cell has the delimiter, a quote or a line end.
+///
+/// This tests 16 bytes at once. The last test overlaps the one before it, so that no byte is left to test alone.
 #[inline(always)]
 fn needs_quotes(cell: &[u8], delimiter: u8) -> bool {
     let signs = [delimiter, b'"', b'\n', b'\r'];
     let signs_in = |bytes: [u8; 16]| {
-        let [a, b, c, d] = signs.map(|sign| u8x16::new(bytes).simd_eq(u8x16::splat(sign)));
-        a | b | c | d
+        let [delimiters, quotes, line_feeds, returns] = signs.map(|sign| u8x16::new(bytes).simd_eq(u8x16::splat(sign)));
+        delimiters | quotes | line_feeds | returns
     };
     let found = if let Some(&last) = cell.last_chunk::<16>() {
         cell.as_chunks()
@@ -224,7 +228,7 @@ mod tests {
             Csv {
                 delimiter,
                 guards_formulas: true,
-                has_mark: false,
+                has_byte_order_mark: false,
             }
             .push_lines(&mut out, batch)
             .unwrap();

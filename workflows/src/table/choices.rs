@@ -10,11 +10,19 @@ use crate::Result;
 /// Two fields under one path, such as `urls[].to` and `urls[].title`, go together only if they are in the same record.
 pub(crate) struct Choices<'a> {
     columns: &'a [Items],
-    /// For each column, the earlier ones whose paths begin as its own does, and with how many keys.
-    relatives: Vec<Vec<(usize, usize)>>,
+    /// For each column, the earlier columns that are under the same path.
+    relatives: Vec<Vec<Relative>>,
     /// Each cell's items. The caller sets them for each row.
     pub ranges: Vec<Range<usize>>,
     chosen: Vec<Option<usize>>,
+}
+
+/// An earlier column whose path begins with the same keys.
+#[derive(Clone, Copy)]
+struct Relative {
+    column: usize,
+    /// How many keys the two paths share.
+    depth: usize,
 }
 
 impl<'a> Choices<'a> {
@@ -32,7 +40,7 @@ impl<'a> Choices<'a> {
                     .min(columns[earlier].ancestors.len())
                     .min(columns[column].ancestors.len());
                 if depth > 0 {
-                    relatives[column].push((earlier, depth));
+                    relatives[column].push(Relative { column: earlier, depth });
                 }
             }
         }
@@ -46,14 +54,14 @@ impl<'a> Choices<'a> {
 
     /// Calls `visit` with each choice, in which a cell that has no item gives `None`.
     #[inline]
-    pub fn for_each(&mut self, visit: &mut impl FnMut(&[Option<usize>]) -> Result<()>) -> Result<()> {
+    pub fn for_each_choice(&mut self, visit: &mut impl FnMut(&[Option<usize>]) -> Result<()>) -> Result<()> {
         self.choose_from(0, visit)
     }
 
     #[inline]
     fn choose_from(&mut self, first: usize, visit: &mut impl FnMut(&[Option<usize>]) -> Result<()>) -> Result<()> {
         for column in first..self.ranges.len() {
-            let range = self.beside_chosen(column);
+            let range = self.items_in_chosen_records(column);
             if range.len() > 1 {
                 for item in range {
                     self.chosen[column] = Some(item);
@@ -68,14 +76,15 @@ impl<'a> Choices<'a> {
 
     /// The items of a cell that are in the same records as those already chosen.
     #[inline]
-    fn beside_chosen(&self, column: usize) -> Range<usize> {
+    fn items_in_chosen_records(&self, column: usize) -> Range<usize> {
         let mut range = self.ranges[column].clone();
-        for &(earlier, depth) in &self.relatives[column] {
+        for &Relative { column: earlier, depth } in &self.relatives[column] {
             let Some(item) = self.chosen[earlier] else { continue };
             let record = self.columns[earlier].ancestors[depth - 1][item];
             let records = &self.columns[column].ancestors[depth - 1][range.clone()];
             let start = range.start + records.partition_point(|&other| other < record);
-            range = start..range.start + records.partition_point(|&other| other <= record);
+            let end = range.start + records.partition_point(|&other| other <= record);
+            range = start..end;
         }
         range
     }

@@ -16,8 +16,10 @@ use arrow_schema::{DataType, Field};
 use super::lists::{Ancestors, Followed, follow, is_list, item_type};
 use crate::Result;
 
-/// Rows to a piece of parallel work.
+/// The number of rows in a piece of parallel work.
 pub(crate) const SLICE_ROWS: usize = 1 << 15;
+/// A float holds every whole number below this exactly.
+const MAX_EXACT_FLOAT: f64 = 9e15;
 
 /// A column of text in any of Arrow's three layouts.
 #[derive(Debug, Clone)]
@@ -28,7 +30,7 @@ pub(crate) enum Texts {
 }
 
 impl Texts {
-    /// Gives nothing unless the column is text as it stands.
+    /// Returns `None` unless the column is already text. [`as_text`] takes any column.
     pub fn of(array: &dyn Array) -> Option<Self> {
         match array.data_type() {
             DataType::Utf8 => Some(Self::Small(array.as_string().clone())),
@@ -38,7 +40,7 @@ impl Texts {
         }
     }
 
-    /// A null is empty.
+    /// A row's text. It is empty for a null.
     #[inline(always)]
     pub fn get(&self, row: usize) -> &str {
         match self {
@@ -49,7 +51,7 @@ impl Texts {
         }
     }
 
-    /// Views stay views, so that nothing is copied, and other texts become large ones.
+    /// The column as `LargeUtf8`. String views stay views, so that nothing is copied.
     pub fn to_array(&self) -> Result<ArrayRef> {
         Ok(match self {
             Self::Small(array) => cast(array, &DataType::LargeUtf8)?,
@@ -58,7 +60,7 @@ impl Texts {
         })
     }
 
-    /// With nulls in place of empty texts.
+    /// The column as `LargeUtf8`, with nulls in place of empty texts.
     pub fn filled(&self) -> ArrayRef {
         Arc::new(
             self.iter()
@@ -80,16 +82,16 @@ impl Texts {
     }
 }
 
-/// A column of text in the making.
+/// Builds a column of text.
 pub(crate) enum TextBuilder {
     Large(LargeStringBuilder),
     View(StringViewBuilder),
 }
 
 impl TextBuilder {
-    /// Views give views: whoever has those would otherwise convert the result, and on one thread.
+    /// A builder of string views if `texts` are views. The caller would otherwise convert the result, on one thread.
     pub fn like(texts: &Texts, rows: usize) -> Self {
-        // Left to itself, the builder would take 16 KiB even for one row.
+        // The sizes are guesses from the number of rows. By default the builder would take 16 KiB even for one row.
         let block_bytes = (32 * rows).clamp(64, 1 << 20) as u32;
         match texts {
             Texts::View(_) => Self::View(StringViewBuilder::with_capacity(rows).with_fixed_block_size(block_bytes)),
@@ -122,28 +124,34 @@ pub(crate) fn is_text(data_type: &DataType) -> bool {
     }
 }
 
-/// Any column as text; text is not copied.
+/// Any column as text. A column that is already text is not copied.
 pub(crate) fn as_text(array: &dyn Array) -> Result<Texts> {
     if let Some(texts) = Texts::of(array) {
         return Ok(texts);
     }
-    Ok(match array.data_type() {
-        // Whole numbers lose their `.0`: pandas makes floats of integers as soon as one is missing.
-        float if float.is_floating() => {
-            let numbers = cast(array, &DataType::Float64)?;
-            let numbers = numbers.as_primitive::<Float64Type>().iter();
-            Texts::Large(
-                numbers
-                    .map(|number| number.filter(|n| !n.is_nan()).map(|n| n.to_string()))
-                    .collect(),
-            )
-        }
-        nested if nested.is_nested() => Texts::Large(nested_as_text(array)?),
-        _ => Texts::Large(cast(array, &DataType::LargeUtf8)?.as_string().clone()),
-    })
+    let data_type = array.data_type();
+    let texts = if data_type.is_floating() {
+        floats_as_text(array)?
+    } else if data_type.is_nested() {
+        nested_as_text(array)?
+    } else {
+        cast(array, &DataType::LargeUtf8)?.as_string().clone()
+    };
+    Ok(Texts::Large(texts))
 }
 
-/// A list has `|` between its items. Records, and lists in which that would be unclear, are JSON.
+/// Whole numbers get no `.0`, because pandas turns integers into floats as soon as one is missing. NaN becomes a null.
+fn floats_as_text(array: &dyn Array) -> Result<LargeStringArray> {
+    let numbers = cast(array, &DataType::Float64)?;
+    let as_text = |number: Option<f64>| {
+        number
+            .filter(|number| !number.is_nan())
+            .map(|number| number.to_string())
+    };
+    Ok(numbers.as_primitive::<Float64Type>().iter().map(as_text).collect())
+}
+
+/// A list is written with `|` between its items. Records, and lists in which a `|` would be unclear, are written as JSON.
 fn nested_as_text(array: &dyn Array) -> Result<LargeStringArray> {
     let items = if item_type(array.data_type()).is_nested() {
         None
@@ -159,51 +167,49 @@ fn nested_as_text(array: &dyn Array) -> Result<LargeStringArray> {
             .map(|row| formatter.value(row).try_to_string().map(Some))
             .collect::<Result<_, _>>()?);
     };
+
     let mut texts = LargeStringBuilder::new();
     let mut text = Vec::new();
     for row in 0..array.len() {
         text.clear();
-        match &items {
-            _ if array.is_null(row) => {}
-            Some(items)
-                if items
-                    .of_row(row)
-                    .enumerate()
-                    .all(|(index, item)| can_follow_bar(index, item)) =>
-            {
-                for (index, item) in items.of_row(row).enumerate() {
-                    text.extend((index > 0).then_some(b'|'));
-                    text.extend_from_slice(item.as_bytes());
-                }
+        if array.is_valid(row) {
+            match &items {
+                Some(items) if can_join_with_bars(items, row) => join_with_bars(items, row, &mut text),
+                _ => encoder.encode(row, &mut text),
             }
-            _ => encoder.encode(row, &mut text),
         }
         texts.append_value(String::from_utf8_lossy(&text));
     }
     Ok(texts.finish())
 }
 
-/// A URL with no scheme would be read back as part of the one before it.
-fn can_follow_bar(index: usize, item: &str) -> bool {
-    let is_bare_url = || item.contains('.') && !item.contains("://") && linkweave_lru::has_known_suffix(item);
-    !item.contains('|') && (index == 0 || !is_bare_url())
+fn join_with_bars(items: &Items, row: usize, out: &mut Vec<u8>) {
+    for (index, item) in items.of_row(row).enumerate() {
+        if index > 0 {
+            out.push(b'|');
+        }
+        out.extend_from_slice(item.as_bytes());
+    }
+}
+
+/// Whether a row's items could be told apart again. A URL with no scheme would be read as part of the one before it.
+fn can_join_with_bars(items: &Items, row: usize) -> bool {
+    let is_bare_url = |item: &str| item.contains('.') && !item.contains("://") && linkweave_lru::has_known_suffix(item);
+    let is_clear = |(index, item): (usize, &str)| !item.contains('|') && (index == 0 || !is_bare_url(item));
+    items.of_row(row).enumerate().all(is_clear)
 }
 
 pub(crate) fn text_array<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> ArrayRef {
     Arc::new(LargeStringArray::from_iter_values(texts))
 }
 
-/// Sums of weights: integers when they all are, as counts of links.
+/// A column of sums of weights. It holds integers if all the sums are whole, as counts of links are.
 pub(crate) fn amounts(values: impl IntoIterator<Item = f64>) -> ArrayRef {
     let values = Float64Array::from_iter_values(values);
-    if values
-        .values()
-        .iter()
-        .all(|value| *value == *value as i64 as f64 && value.abs() < 9e15)
-    {
-        Arc::new(Int64Array::from_iter_values(
-            values.values().iter().map(|&value| value as i64),
-        ))
+    let is_whole = |&value: &f64| value == value as i64 as f64 && value.abs() < MAX_EXACT_FLOAT;
+    if values.values().iter().all(is_whole) {
+        let integers = values.values().iter().map(|&value| value as i64);
+        Arc::new(Int64Array::from_iter_values(integers))
     } else {
         Arc::new(values)
     }
@@ -211,19 +217,21 @@ pub(crate) fn amounts(values: impl IntoIterator<Item = f64>) -> ArrayRef {
 
 /// A column's chunks, cut into slices of at most so many rows.
 pub(crate) fn slices(chunks: &[ArrayRef], rows: usize) -> Vec<ArrayRef> {
-    let cut = |chunk: &ArrayRef| {
-        let chunk = chunk.clone();
-        (0..chunk.len())
-            .step_by(rows)
-            .map(move |start| chunk.slice(start, rows.min(chunk.len() - start)))
-    };
-    chunks.iter().flat_map(cut).collect()
+    let mut slices = Vec::new();
+    for chunk in chunks {
+        for start in (0..chunk.len()).step_by(rows) {
+            slices.push(chunk.slice(start, rows.min(chunk.len() - start)));
+        }
+    }
+    slices
 }
 
 /// A column whose cells are texts or lists of texts. A cell that is no list has one item.
 #[derive(Debug, Clone)]
 pub(crate) struct Items {
+    /// The items of all the cells.
     pub texts: Texts,
+    /// Where each list starts in `texts`. `None` if the cells are not lists.
     offsets: Option<OffsetBuffer<i64>>,
     pub(super) ancestors: Ancestors,
 }

@@ -3,11 +3,20 @@
 use arrow_cast::parse::string_to_datetime;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
+use crate::InputFault;
+use crate::error::Fault;
 use crate::job::quoted;
 
-/// A moment in UTC, read with the day first and with the month first. The two differ only in a date like `3/4/2024`.
+/// The length of `2024-03-31`.
+const DAY_LENGTH: usize = 10;
+/// A year of two digits is in the 1900s from this one on, and otherwise in the 2000s.
+const FIRST_SHORT_YEAR: u32 = 70;
+const HOUR: i32 = 3600;
+
+/// A moment in UTC, as read from a text.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Date {
+    /// The moment if the day comes first, and if the month does. The two differ only in a date like `3/4/2024`.
     pub readings: [Option<NaiveDateTime>; 2],
     pub has_time: bool,
 }
@@ -18,7 +27,7 @@ impl Date {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         if let Ok(moment) = string_to_datetime(&Utc, text) {
-            return Some(Self::sure(moment.naive_utc(), text.len() > 10));
+            return Some(Self::sure(moment.naive_utc(), text.len() > DAY_LENGTH));
         }
         let twitter = || DateTime::parse_from_str(text, "%a %b %d %H:%M:%S %z %Y");
         if let Ok(moment) = twitter().or_else(|_| DateTime::parse_from_rfc2822(text)) {
@@ -48,66 +57,36 @@ impl Date {
             return None;
         }
         let number = whole.parse().ok()?;
+        // The number of digits tells the unit, for any date from 1973 to 2286.
         let moment = match whole.len() {
-            8 => {
-                return Some(Self::sure(
-                    NaiveDate::parse_from_str(whole, "%Y%m%d").ok()?.into(),
-                    false,
-                ));
-            }
-            14 => {
-                return Some(Self::sure(
-                    NaiveDateTime::parse_from_str(whole, "%Y%m%d%H%M%S").ok()?,
-                    true,
-                ));
-            }
-            9 | 10 => DateTime::from_timestamp(number, 0)?,
-            12 | 13 => DateTime::from_timestamp_millis(number)?,
-            15 | 16 => DateTime::from_timestamp_micros(number)?,
+            8 => NaiveDate::parse_from_str(whole, "%Y%m%d").ok()?.into(),
+            14 => NaiveDateTime::parse_from_str(whole, "%Y%m%d%H%M%S").ok()?,
+            9 | 10 => DateTime::from_timestamp(number, 0)?.naive_utc(),
+            12 | 13 => DateTime::from_timestamp_millis(number)?.naive_utc(),
+            15 | 16 => DateTime::from_timestamp_micros(number)?.naive_utc(),
             _ => return None,
         };
-        Some(Self::sure(moment.naive_utc(), true))
+        let has_time = whole.len() > "YYYYMMDD".len();
+        Some(Self::sure(moment, has_time))
     }
 
     /// The day, as `2024-03-31`, if a text is in the form that most platforms use: `2024-03-31T08:30:00Z`.
     #[inline]
     pub fn plain_day(text: &str) -> Option<&str> {
-        let [
-            y1,
-            y2,
-            y3,
-            y4,
-            b'-',
-            m1,
-            m2,
-            b'-',
-            d1,
-            d2,
-            b'T',
-            _,
-            _,
-            b':',
-            _,
-            _,
-            ..,
-            b'Z',
-        ] = *text.as_bytes()
-        else {
+        let (day, time) = text.as_bytes().split_first_chunk::<DAY_LENGTH>()?;
+        if day[4] != b'-' || day[7] != b'-' || !matches!(time, [b'T', _, _, b':', _, _, .., b'Z']) {
             return None;
-        };
+        }
         let number = |digits: &[u8]| {
             digits
                 .iter()
                 .try_fold(0, |sum, &digit| Some(10 * sum + char::from(digit).to_digit(10)?))
         };
-        NaiveDate::from_ymd_opt(
-            number(&[y1, y2, y3, y4])? as i32,
-            number(&[m1, m2])?,
-            number(&[d1, d2])?,
-        )?;
-        text.get(..10)
+        NaiveDate::from_ymd_opt(number(&day[..4])? as i32, number(&day[5..7])?, number(&day[8..])?)?;
+        text.get(..DAY_LENGTH)
     }
 
+    /// A date that has only one reading.
     fn sure(moment: NaiveDateTime, has_time: bool) -> Self {
         Self {
             readings: [Some(moment); 2],
@@ -121,26 +100,40 @@ fn parse_day(text: &str) -> Option<([Option<NaiveDate>; 2], &str)> {
     let (numbers, rest) = text.split_at(text.find([' ', ',', 'T']).unwrap_or(text.len()));
     let parts: Vec<_> = numbers.split(['/', '.', '-']).collect();
     if let [first, second, third] = parts[..]
-        && let (Ok(a), Ok(b), Ok(c)) = (first.parse::<u32>(), second.parse(), third.parse::<u32>())
+        && let (Ok(first_number), Ok(second_number), Ok(third_number)) =
+            (first.parse::<u32>(), second.parse(), third.parse())
     {
+        if first.len() == 4 && third.len() <= 2 {
+            let day = NaiveDate::from_ymd_opt(first_number as i32, second_number, third_number);
+            return Some(([day; 2], rest));
+        }
+        // `1.2.24` is more often a version than a date, and `24-03-31` may begin with its year.
+        let has_dots = numbers.contains('.');
+        let may_have_short_year = numbers.contains('/') || (has_dots && numbers.len() == "DD.MM.YY".len());
         let year = match (first.len(), third.len()) {
-            (4, 1 | 2) => return Some(([NaiveDate::from_ymd_opt(a as i32, b, c); 2], rest)),
-            (1 | 2, 4) => c,
-            // `1.2.24` is more often a version than a date, and `24-03-31` may begin with its year.
-            (1 | 2, 2) if numbers.contains('/') || (numbers.contains('.') && numbers.len() == 8) => {
-                c + if c < 70 { 2000 } else { 1900 }
-            }
+            (1 | 2, 4) => third_number,
+            (1 | 2, 2) if may_have_short_year => full_year(third_number),
             _ => return None,
         };
-        let day_first = NaiveDate::from_ymd_opt(year as i32, b, a);
+
+        let day_first = NaiveDate::from_ymd_opt(year as i32, second_number, first_number);
+        let month_first = NaiveDate::from_ymd_opt(year as i32, first_number, second_number);
         // Nobody writes the month first with dots.
-        let month_first = if numbers.contains('.') {
-            day_first
-        } else {
-            NaiveDate::from_ymd_opt(year as i32, a, b)
-        };
-        return Some(([day_first, month_first], rest));
+        return Some(([day_first, if has_dots { day_first } else { month_first }], rest));
     }
+    let (day, rest) = parse_day_with_month_name(text)?;
+    Some(([Some(day); 2], rest))
+}
+
+fn full_year(short_year: u32) -> u32 {
+    if short_year < FIRST_SHORT_YEAR {
+        2000 + short_year
+    } else {
+        1900 + short_year
+    }
+}
+
+fn parse_day_with_month_name(text: &str) -> Option<(NaiveDate, &str)> {
     for format in [
         "%d %B %Y",
         "%B %d, %Y",
@@ -151,16 +144,17 @@ fn parse_day(text: &str) -> Option<([Option<NaiveDate>; 2], &str)> {
         "%A, %d %B %Y",
         "%d-%B-%y",
     ] {
+        // `%Y` also takes a year of two digits, as a year of the first century.
         if let Ok((day, rest)) = NaiveDate::parse_and_remainder(text, format)
             && chrono::Datelike::year(&day) >= 1000
         {
-            return Some(([Some(day); 2], rest));
+            return Some((day, rest));
         }
     }
     None
 }
 
-/// How long after the day's midnight in UTC a time is, given with its zone or with none.
+/// Reads a time of day, with or without its zone. Returns how long after that day's midnight in UTC it is.
 fn parse_time(text: &str) -> Option<TimeDelta> {
     let formats = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
     let (time, zone) = formats
@@ -169,12 +163,12 @@ fn parse_time(text: &str) -> Option<TimeDelta> {
     let seconds_ahead = match zone.trim().trim_start_matches("UTC").trim_start_matches("GMT") {
         "" | "Z" => 0,
         // CrowdTangle and other tools name these. `CST` is left out, as it is also China's.
-        "CET" => 3600,
-        "CEST" => 2 * 3600,
-        "EDT" => -4 * 3600,
-        "EST" => -5 * 3600,
-        "PDT" => -7 * 3600,
-        "PST" => -8 * 3600,
+        "CET" => HOUR,
+        "CEST" => 2 * HOUR,
+        "EDT" => -4 * HOUR,
+        "EST" => -5 * HOUR,
+        "PDT" => -7 * HOUR,
+        "PST" => -8 * HOUR,
         offset => DateTime::parse_from_str(&format!("2000-01-01 0:0 {offset}"), "%F %R %#z")
             .ok()?
             .offset()
@@ -186,8 +180,10 @@ fn parse_time(text: &str) -> Option<TimeDelta> {
 /// What a column's dates tell of whether the day or the month comes first.
 #[derive(Debug, Default, Clone)]
 pub(crate) struct DayOrder {
-    /// For each reading, the first date that cannot be read so.
-    ruled_out_by: [Option<String>; 2],
+    /// The first date that can only have its month first.
+    month_first: Option<String>,
+    /// The first date that can only have its day first.
+    day_first: Option<String>,
     /// The first date that can be read in both ways, with different results.
     unclear: Option<String>,
 }
@@ -195,8 +191,8 @@ pub(crate) struct DayOrder {
 impl DayOrder {
     pub fn note<T: PartialEq>(&mut self, text: &str, readings: &[Option<T>; 2]) {
         let example = match readings {
-            [None, _] => &mut self.ruled_out_by[0],
-            [_, None] => &mut self.ruled_out_by[1],
+            [None, _] => &mut self.month_first,
+            [_, None] => &mut self.day_first,
             [first, second] if first != second => &mut self.unclear,
             _ => return,
         };
@@ -204,22 +200,22 @@ impl DayOrder {
     }
 
     pub fn absorb(&mut self, later: Self) {
-        for (example, later) in self.ruled_out_by.iter_mut().zip(later.ruled_out_by) {
-            *example = example.take().or(later);
-        }
+        self.month_first = self.month_first.take().or(later.month_first);
+        self.day_first = self.day_first.take().or(later.day_first);
         self.unclear = self.unclear.take().or(later.unclear);
     }
 
-    /// Which of each date's readings is right, or why that cannot be told.
-    pub fn reading(&self) -> Result<usize, String> {
-        let cause = match (&self.ruled_out_by, &self.unclear) {
-            ([Some(month_first), Some(day_first)], _) => {
-                format!("{day_first} has the day first and {month_first} the month")
+    /// The position of the right one in [`Date::readings`]. Fails if the dates disagree, or if none of them tells.
+    pub fn reading(&self) -> Result<usize, Fault> {
+        let cause = match (&self.day_first, &self.month_first, &self.unclear) {
+            (Some(day_first), Some(month_first), _) => {
+                format!("{day_first} has the day first and {month_first} has the month first")
             }
-            ([None, None], Some(date)) => format!("nothing tells whether the day or the month comes first in {date}"),
-            ([month_first, _], _) => return Ok(usize::from(month_first.is_some())),
+            (None, None, Some(date)) => format!("nothing tells whether the day or the month comes first in {date}"),
+            _ => return Ok(usize::from(self.month_first.is_some())),
         };
-        Err(format!("{cause}: write the dates as 2024-03-31"))
+        let cause = format!("{cause}: write the dates as 2024-03-31");
+        Err(Fault::new(InputFault::Ambiguous, cause))
     }
 }
 

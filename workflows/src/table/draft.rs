@@ -10,25 +10,31 @@ use tempfile::TempPath;
 const PREFIX: &str = ".linkweave-";
 const SUFFIX: &str = ".part";
 
-/// What becomes of a file that already has the name.
+/// What a draft is for. This decides how it is published.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "scraper"), allow(dead_code))]
-pub(super) enum Rival {
-    /// If it is locked, the draft is kept under another name, which the error gives.
-    IsReplaced,
-    /// If it is locked, the draft is dropped.
-    IsReplacedOrFails,
+pub(super) enum Purpose {
+    /// The result of a job. If its name cannot be taken, it is kept under another, which the error gives.
+    JobResult,
+    /// One file of a data folder, where a file under another name would be read as data. If its name cannot be taken,
+    /// it is dropped.
+    #[cfg_attr(
+        not(feature = "scraper"),
+        allow(dead_code, reason = "only the scraper has a data folder")
+    )]
+    DataFile,
 }
 
-/// Dropped before it is published, it leaves nothing. Its file is locked for as long as it is open, which is how a later
-/// run tells it from one whose writer was killed.
+/// A file that is being written under a hidden name. If it is dropped before it is published, it leaves nothing.
+///
+/// The file is locked for as long as it is open. That is how a later run tells it from one whose writer was killed.
 pub(super) struct Draft {
     hidden: TempPath,
     path: PathBuf,
+    purpose: Purpose,
 }
 
 impl Draft {
-    pub fn create(path: &Path, permissions: Option<fs::Permissions>) -> io::Result<(File, Self)> {
+    pub fn create(path: &Path, purpose: Purpose, permissions: Option<fs::Permissions>) -> io::Result<(File, Self)> {
         let path = std::path::absolute(path)?;
         let folder = path.with_file_name("");
         loop {
@@ -42,30 +48,34 @@ impl Draft {
             let _ = file.lock();
             // Another program may have removed it in the instant before the lock.
             if hidden.exists() {
-                permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-                return Ok((file, Self { hidden, path }));
+                if let Some(permissions) = permissions {
+                    file.set_permissions(permissions)?;
+                }
+                return Ok((file, Self { hidden, path, purpose }));
             }
         }
     }
 
-    /// Gives the file its name. If that cannot be taken, `rival` says what happens.
-    pub fn publish(self, file: File, rival: Rival) -> io::Result<()> {
+    /// Gives the file its name, in place of any older file.
+    pub fn publish(self, file: File) -> io::Result<()> {
         // Without this, a power cut could leave the name on an empty file. It also reports a network disk that is full.
         sync(&file)?;
         if let Err(refused) = self.hidden.persist(&self.path) {
             let other = unused_name(&self.path, "new");
-            if rival != Rival::IsReplaced || refused.path.persist_noclobber(&other).is_err() {
+            if self.purpose == Purpose::DataFile || refused.path.persist_noclobber(&other).is_err() {
                 return Err(refused.error);
             }
             let message = format!(
-                "it cannot be replaced, as when another program has it open ({}); the result is kept as {}",
+                "the file cannot be replaced ({}). Another program may have it open. The result is kept as {}",
                 refused.error,
                 other.display()
             );
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
         }
-        // A data folder has thousands of files, each of which is whole under one name or the other.
-        if rival != Rival::IsReplacedOrFails {
+
+        // Syncing the folder makes the new name last. A data folder has too many files for that, and each of them is
+        // whole under one name or the other.
+        if self.purpose == Purpose::JobResult {
             // Not every system can open a folder.
             let _ = File::open(self.path.with_file_name("")).and_then(|folder| folder.sync_all());
         }
@@ -92,15 +102,16 @@ impl Syncing {
     }
 
     pub fn into_file(mut self) -> io::Result<File> {
-        self.wait().map(|()| self.file)
+        self.wait()?;
+        Ok(self.file)
     }
 
     /// The system tells of a failed write only once, so each sync's error must be passed on.
     fn wait(&mut self) -> io::Result<()> {
-        self.running
-            .take()
-            .and_then(|thread| thread.join().ok())
-            .unwrap_or(Ok(()))
+        match self.running.take() {
+            Some(thread) => thread.join().unwrap_or(Ok(())),
+            None => Ok(()),
+        }
     }
 }
 
@@ -109,7 +120,7 @@ impl Write for Syncing {
         if self.unsynced >= Self::EVERY_BYTES && self.running.as_ref().is_none_or(JoinHandle::is_finished) {
             self.wait()?;
             let file = self.file.try_clone()?;
-            // With no thread to be had, all is synced at the end.
+            // If no thread can be started, everything is synced at the end.
             self.running = std::thread::Builder::new().spawn(move || sync(&file)).ok();
             self.unsynced = 0;
         }
@@ -131,34 +142,32 @@ fn sync(file: &File) -> io::Result<()> {
     }
 }
 
-/// A name beside a file's that no file has: `pages.LABEL.csv.gz` for `pages.csv.gz`, then `pages.LABEL-2.csv.gz`.
+/// A path that no file has yet, made by adding a label to a file's name.
+///
+/// For `pages.csv.gz` and the label `new`, it is `pages.new.csv.gz`. If that exists, it is `pages.new-2.csv.gz`.
 pub fn unused_name(path: &Path, label: &str) -> PathBuf {
-    let is_gzipped = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
-    let unzipped = if is_gzipped {
+    let mut name = labelled(path, label);
+    let mut number = 1;
+    while fs::symlink_metadata(&name).is_ok() {
+        number += 1;
+        name = labelled(path, &format!("{label}-{number}"));
+    }
+    name
+}
+
+/// Puts a label before a path's extension, or before its two extensions if it is gzipped.
+fn labelled(path: &Path, label: &str) -> PathBuf {
+    let gzip_ending = path.extension().filter(|ending| ending.eq_ignore_ascii_case("gz"));
+    let unzipped = if gzip_ending.is_some() {
         path.with_extension("")
     } else {
         path.to_owned()
     };
-    let mut number = 1;
-    loop {
-        let label = if number == 1 {
-            label.to_owned()
-        } else {
-            format!("{label}-{number}")
-        };
-        let mut name = unzipped.with_extension(label);
-        for ending in unzipped
-            .extension()
-            .into_iter()
-            .chain(path.extension().filter(|_| is_gzipped))
-        {
-            name.add_extension(ending);
-        }
-        if fs::symlink_metadata(&name).is_err() {
-            return name;
-        }
-        number += 1;
+    let mut name = unzipped.with_extension(label);
+    for ending in [unzipped.extension(), gzip_ending].into_iter().flatten() {
+        name.add_extension(ending);
     }
+    name
 }
 
 /// Removes the drafts that killed runs left in a folder. One that cannot be removed does no harm.
@@ -195,12 +204,12 @@ mod tests {
     #[test]
     fn abandoned_drafts_go_and_open_ones_stay() {
         let folder = tempfile::tempdir().unwrap();
-        let (open_file, open) = Draft::create(&folder.path().join("a.csv"), None).unwrap();
+        let (open_file, open) = Draft::create(&folder.path().join("a.csv"), Purpose::JobResult, None).unwrap();
         fs::write(folder.path().join(".linkweave-killed.part"), "half").unwrap();
         remove_abandoned(folder.path());
-        let (file, later) = Draft::create(&folder.path().join("b.csv"), None).unwrap();
-        later.publish(file, Rival::IsReplaced).unwrap();
-        open.publish(open_file, Rival::IsReplaced).unwrap();
+        let (file, later) = Draft::create(&folder.path().join("b.csv"), Purpose::JobResult, None).unwrap();
+        later.publish(file).unwrap();
+        open.publish(open_file).unwrap();
         assert_eq!(names(folder.path()), ["a.csv", "b.csv"]);
     }
 
@@ -208,12 +217,12 @@ mod tests {
     fn a_name_that_cannot_be_taken_loses_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("ranks.v1.csv.gz");
-        let (mut file, draft) = Draft::create(&path, None).unwrap();
+        let (mut file, draft) = Draft::create(&path, Purpose::JobResult, None).unwrap();
         file.write_all(b"result").unwrap();
         fs::create_dir(&path).unwrap();
         fs::write(folder.path().join("ranks.v1.new.csv.gz"), "older").unwrap();
 
-        let error = draft.publish(file, Rival::IsReplaced).unwrap_err().to_string();
+        let error = draft.publish(file).unwrap_err().to_string();
         assert!(error.ends_with("ranks.v1.new-2.csv.gz"), "{error}");
         assert_eq!(
             fs::read(folder.path().join("ranks.v1.new-2.csv.gz")).unwrap(),

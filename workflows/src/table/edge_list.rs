@@ -58,21 +58,18 @@ impl Separator {
     }
 }
 
-pub(super) struct EdgeList {
-    columns: Vec<String>,
+/// The comments at the start of a text, and the first line after them.
+struct FirstLines<'a> {
+    comments: Vec<&'a str>,
+    /// The names of the columns, if the last comment gives them.
+    names: Option<Vec<&'a str>>,
+    line: &'a str,
     separator: Separator,
-    has_numbers: bool,
-    is_undirected: bool,
-    is_bipartite: bool,
+    cells: Vec<&'a str>,
 }
 
-impl EdgeList {
-    /// Gives nothing unless the first lines are those of an edge list. `roles` are the source and the target.
-    pub fn recognise(sample: &str, roles: &[Role<'_>]) -> Option<Self> {
-        // Its first row of numbers is the matrix's size, and no link.
-        if sample.starts_with("%%MatrixMarket") {
-            return None;
-        }
+impl<'a> FirstLines<'a> {
+    fn of(sample: &'a str) -> Option<Self> {
         let mut lines = sample
             .split(['\n', '\r'])
             .map(str::trim)
@@ -82,59 +79,90 @@ impl EdgeList {
         while let Some(comment) = lines.next_if(|line| is_comment(line.as_bytes())) {
             comments.push(comment);
         }
-        let first = lines.next()?;
-        let separator = Separator::of(first);
-        let cells = separator.cells(first);
-        let names = comments.last().and_then(|comment| column_names(comment[1..].trim()));
-        let has_numbers = are_numbers(cells.iter().copied());
-        let is_header = column_names(first).is_some();
-        if cells.len() < 2 || is_header || !(has_numbers || names.is_some()) {
+        let line = lines.next()?;
+        let separator = Separator::of(line);
+        Some(Self {
+            names: comments.last().and_then(|comment| column_names(comment[1..].trim())),
+            comments,
+            line,
+            separator,
+            cells: separator.cells(line),
+        })
+    }
+
+    /// Whether the text is an ordinary table after all. Its header may look like a link or like a comment.
+    fn has_header(&self, given_names: &[&str]) -> bool {
+        if column_names(self.line).is_some() {
+            return true;
+        }
+        if self.names.is_some() {
+            // A user who asks for a column such as `#source` takes the comment for the header.
+            return given_names.iter().any(|name| is_comment(name.as_bytes()));
+        }
+        // A user who names columns knows of a header.
+        if given_names.iter().any(|name| !name.starts_with("column_")) {
+            return true;
+        }
+
+        let Some(comment) = self.comments.last() else {
+            // pandas calls columns 0, 1, 2.
+            let is_numbering = (0..).zip(&self.cells).all(|(number, cell)| cell.parse() == Ok(number));
+            return self.separator == Separator::Comma && is_numbering;
+        };
+        // In a header such as `#,source,target`, the first column only counts the rows.
+        let width = self.cells.len();
+        let fits_cells = self.separator != Separator::Space && self.separator.cells(comment).len() == width;
+        fits_cells && width > 2 && given_names.is_empty()
+    }
+}
+
+/// How the lines of an edge list are written.
+pub(super) struct EdgeList {
+    columns: Vec<String>,
+    separator: Separator,
+    /// Whether the ids of the first link are whole numbers.
+    has_numbers: bool,
+    is_undirected: bool,
+    is_bipartite: bool,
+}
+
+impl EdgeList {
+    /// Returns `None` unless the first lines are those of an edge list. `roles` are the source and the target.
+    pub fn recognise(sample: &str, roles: &[Role<'_>]) -> Option<Self> {
+        // In Matrix Market, the first row of numbers is the size of the matrix, and not a link.
+        if sample.starts_with("%%MatrixMarket") {
             return None;
         }
-        let named: Vec<_> = roles.iter().filter_map(|role| role.named).collect();
-        let are_ends_named = !named.is_empty();
-        // A user who names columns knows of a header.
-        let knows_names = named.iter().any(|name| !name.starts_with("column_"));
-        let has_header = match comments.last() {
-            None => {
-                // pandas calls columns 0, 1, 2.
-                let is_numbering = (0..).zip(&cells).all(|(number, cell)| cell.parse() == Ok(number));
-                knows_names || separator == Separator::Comma && is_numbering
-            }
-            Some(_) if names.is_some() => named.iter().any(|name| is_comment(name.as_bytes())),
-            Some(comment) => {
-                // Such as `#,source,target`, where the first column only counts the rows.
-                let fits_cells = separator != Separator::Space && separator.cells(comment).len() == cells.len();
-                knows_names || fits_cells && cells.len() > 2 && !are_ends_named
-            }
-        };
-        if has_header {
+        let start = FirstLines::of(sample)?;
+        let has_numbers = are_numbers(start.cells.iter().copied());
+        let given_names: Vec<_> = roles.iter().filter_map(|role| role.named).collect();
+        if start.cells.len() < 2 || !(has_numbers || start.names.is_some()) || start.has_header(&given_names) {
             return None;
         }
 
-        let mut columns: Vec<_> = (1..=cells.len()).map(|number| format!("column_{number}")).collect();
-        for (column, name) in columns.iter_mut().zip(names.unwrap_or_default()) {
-            *column = name.to_owned();
+        let mut columns: Vec<_> = (1..=start.cells.len())
+            .map(|number| format!("column_{number}"))
+            .collect();
+        for (column, name) in columns.iter_mut().zip(start.names.iter().flatten()) {
+            *column = (*name).to_owned();
         }
-        if !are_ends_named {
+        if given_names.is_empty() {
             columns.splice(..2, ["source".to_owned(), "target".to_owned()]);
         }
-        // SNAP's word, and KONECT's two.
-        let first_word = comments
-            .first()
-            .and_then(|comment| comment[1..].split_whitespace().next())
-            .unwrap_or_default();
-        let is_undirected = first_word.eq_ignore_ascii_case("undirected") || first_word == "sym";
+
+        // SNAP begins with `# Undirected`, and KONECT with `% sym` or `% bip`.
+        let first_comment = start.comments.first().map_or("", |comment| &comment[1..]);
+        let first_word = first_comment.split_whitespace().next().unwrap_or_default();
         Some(Self {
             columns,
-            separator,
+            separator: start.separator,
             has_numbers,
-            is_undirected,
+            is_undirected: first_word.eq_ignore_ascii_case("undirected") || first_word == "sym",
             is_bipartite: first_word == "bip",
         })
     }
 
-    /// That of [`into_table`](Self::into_table).
+    /// The delimiter of the text that [`into_table`](Self::into_table) gives.
     pub fn delimiter(&self) -> u8 {
         if self.separator == Separator::Comma {
             b','
@@ -143,7 +171,7 @@ impl EdgeList {
         }
     }
 
-    /// The header, and then a line for each of the file's. A comment leaves an empty one.
+    /// The edge list as delimited text with a header. A comment becomes an empty line, so that lines keep their numbers.
     pub fn into_table(mut self, text: Bytes, newline: u8) -> Bytes {
         if self.is_undirected {
             self.columns.insert(0, "Type".to_owned());
@@ -164,6 +192,7 @@ impl EdgeList {
         })
     }
 
+    /// Appends one link as delimited text, with no line end.
     fn convert(&self, row: &[u8], out: &mut Vec<u8>) {
         let delimiter = self.delimiter();
         if self.is_undirected {
@@ -202,6 +231,7 @@ fn column_names(line: &str) -> Option<Vec<&str>> {
     END_NAMES.iter().any(|usual| ends == *usual).then_some(names)
 }
 
+/// An edge list, converted as it is read.
 struct Lines {
     list: EdgeList,
     text: BufReader<Bytes>,
@@ -212,33 +242,38 @@ struct Lines {
     ready: io::Cursor<Vec<u8>>,
 }
 
+impl Lines {
+    /// Converts the next chunk of lines into `ready`, which is left empty at the end of the text.
+    fn refill(&mut self) -> io::Result<()> {
+        self.ready.set_position(0);
+        let out = self.ready.get_mut();
+        out.clear();
+        while out.len() < CHUNK_BYTES {
+            self.line.clear();
+            let mut text = self.text.by_ref().take(MAX_LINE_BYTES);
+            if text.read_until(self.newline, &mut self.line)? == 0 {
+                break;
+            }
+
+            let content = self.line.trim_ascii();
+            let may_be_comment = self.list.has_numbers || !self.has_begun;
+            let is_skipped = content.is_empty() || (may_be_comment && is_comment(content));
+            if !is_skipped {
+                self.has_begun = true;
+                self.list.convert(self.line.trim_ascii_end(), out);
+            }
+            if self.line.last() == Some(&self.newline) {
+                out.push(self.newline);
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Read for Lines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.ready.fill_buf()?.is_empty() {
-            self.ready.set_position(0);
-            let out = self.ready.get_mut();
-            out.clear();
-            while out.len() < CHUNK_BYTES {
-                self.line.clear();
-                if self
-                    .text
-                    .by_ref()
-                    .take(MAX_LINE_BYTES)
-                    .read_until(self.newline, &mut self.line)?
-                    == 0
-                {
-                    break;
-                }
-                let content = self.line.trim_ascii();
-                let may_be_comment = self.list.has_numbers || !self.has_begun;
-                if !(content.is_empty() || may_be_comment && is_comment(content)) {
-                    self.has_begun = true;
-                    self.list.convert(self.line.trim_ascii_end(), out);
-                }
-                if self.line.last() == Some(&self.newline) {
-                    out.push(self.newline);
-                }
-            }
+            self.refill()?;
         }
         self.ready.read(buffer)
     }

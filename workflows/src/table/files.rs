@@ -5,28 +5,25 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, Schema};
-use hashbrown::HashMap;
+use arrow_schema::Schema;
 
 use super::bytes::changed_file;
-use super::fitting::Fitting;
-use super::header::loosely;
+use super::file_mapping::FileMapping;
 use super::json::{Columns, Survey, layout_of};
-use super::layout::{Place, SAMPLE_ROWS, file_offset};
+use super::layout::{Place, SAMPLE_ROWS, Semicolons, Unit, file_offset};
 use super::opened::Opened;
-use super::reader::{EachFile, Parts};
-use super::{Layout, Reader, Request, Role, TextOptions, is_list, is_text, item_type, list_of, open};
-use crate::job::quoted;
-use crate::{Error, Job, Result};
+use super::reader::{FileList, ReadFile};
+use super::union::Union;
+use super::{Layout, Reader, Request, Role, TextOptions, open};
+use crate::error::Fault;
+use crate::{ColumnFault, Error, InputFault, Job, Result};
 
 struct Files {
     parts: Vec<Part>,
     /// The columns of all the JSON files together.
     json: Arc<Columns>,
     options: TextOptions,
-    /// The request, for opening each file in the same way again.
-    roles: Vec<(Role<'static>, Option<String>)>,
-    others: Vec<String>,
+    request: OwnedRequest,
     /// The columns that have a role.
     needed: Vec<usize>,
 }
@@ -37,6 +34,22 @@ struct Part {
     positions: Arc<[usize]>,
 }
 
+/// A copy of the columns that a [`Request`] names, for opening each file in the same way again.
+struct OwnedRequest {
+    /// Each role, and its given name.
+    roles: Vec<(Role<'static>, Option<String>)>,
+    others: Vec<String>,
+}
+
+/// What the first opening of a file shows.
+struct Inspected {
+    path: PathBuf,
+    unit: Unit,
+    /// `None` for JSON. The columns of all the JSON files are found together.
+    layout: Option<Layout>,
+}
+
+/// Finds the columns of all the files.
 pub(super) fn open(
     name: String,
     paths: Vec<PathBuf>,
@@ -45,219 +58,176 @@ pub(super) fn open(
     job: &Job,
 ) -> Result<Reader> {
     let mut survey = Survey::new(request);
-    let mut places = Vec::new();
-    // Each file that has anything, with its layout unless it is JSON.
-    let mut found: Vec<(PathBuf, Option<Layout>)> = Vec::new();
-    for path in paths {
-        if path.exists() && !path.is_file() {
-            return Err(Error::input(
-                path.display(),
-                "a pipe cannot be one of several files: give it alone",
-            ));
-        }
-        let (unit, layout) = match open::path(
-            &path,
-            &options,
-            &Request {
-                all_sheets: false,
-                ..*request
-            },
-            job,
-        )? {
-            Opened::Json(blocks) => {
-                let unit = blocks.unit;
-                survey.read(*blocks, job)?;
-                (unit, None)
-            }
-            Opened::Tables(mut sheets) => {
-                let Some((_, Reader { mut layout, .. })) = sheets.pop() else {
-                    continue;
-                };
-                layout
-                    .sample
-                    .truncate(if found.len() < SAMPLE_ROWS { SAMPLE_ROWS } else { 0 });
-                (layout.places[0].unit, Some(layout))
-            }
-        };
-        places.push(Place {
-            name: path.display().to_string(),
-            unit,
-        });
-        found.push((path, layout));
-    }
+    let files = inspect(paths, &options, request, &mut survey, job)?;
     let json = Arc::new(survey.columns(&name)?);
-    let json_layout = layout_of(name.clone(), "line", &json, survey.first_block.as_ref())?;
+    let json_layout = layout_of(name.clone(), Unit::Line, &json, survey.first_block.as_ref())?;
 
     let mut union = Union::default();
     let mut json_positions = None;
     let mut parts = Vec::new();
-    for (path, layout) in &found {
-        let positions = match layout {
+    for file in &files {
+        let positions = match &file.layout {
             Some(layout) => union.add(layout),
             None => json_positions.get_or_insert_with(|| union.add(&json_layout)).clone(),
         };
         parts.push(Part {
-            path: path.clone(),
+            path: file.path.clone(),
             positions,
         });
     }
     if union.fields.is_empty() {
-        return Err(Error::input(name, "no file has a row"));
+        return Err(Fault::new(InputFault::Empty, "no file has a row").in_table(name));
     }
-    let others: Vec<_> = found.iter().filter_map(|(_, layout)| layout.as_ref()).collect();
-    let mut layout = Layout::new(name, "line", Arc::new(Schema::new(union.fields)), union.sample);
-    layout.places = places;
-    layout.nesting = union.nesting;
-    layout.has_header = others.iter().all(|layout| layout.has_header);
-    let with_semicolons = others
-        .iter()
-        .filter(|layout| layout.has_semicolons == Some(true))
-        .count();
-    layout.has_semicolons = (with_semicolons == 0 || with_semicolons == found.len()).then_some(with_semicolons > 0);
-    layout.is_delimited = others.len() == found.len() && others.iter().all(|layout| layout.is_delimited);
-    layout.long_lists = json_layout.long_lists;
-    layout.record_keys = json_layout.record_keys.filter(|_| others.is_empty());
-    for (part, (_, own)) in parts.iter().zip(&found) {
-        if let Some(own) = own {
-            check_roles(&layout, own, part, request)?;
-        }
-    }
-    let roles = request
-        .roles
-        .iter()
-        .map(|role| (role.renamed(None), role.named.map(String::from)))
-        .collect();
-    let others = request.others.iter().map(|&name| name.to_owned()).collect();
-    let needed = request
+
+    let layout = whole_layout(name, union, &files, json_layout);
+    let needed: Vec<_> = request
         .roles
         .iter()
         .filter_map(|&role| layout.find(role).ok())
         .collect();
+    for (part, file) in parts.iter().zip(&files) {
+        if let Some(own) = &file.layout {
+            check_needed_columns(&layout, own, part, &needed)?;
+        }
+    }
+    let request = OwnedRequest::new(request);
     Ok(Reader::of_files(
         layout,
         Files {
             parts,
             json,
             options,
-            roles,
-            others,
+            request,
             needed,
         },
     ))
 }
 
-/// A file that lacks a column that the job is about would give nothing, and nobody would know.
-fn check_roles(whole: &Layout, own: &Layout, part: &Part, request: &Request<'_>) -> Result<()> {
-    for &role in request.roles {
-        if let Ok(column) = whole.find(role)
-            && !part.positions.contains(&column)
-        {
-            let name = quoted(&whole.columns[column]);
-            return Err(Error::Column(format!(
-                "{}: there is no column {name}, which other files have",
-                own.name
-            )));
+/// Opens each file for its columns, and leaves out those that are empty. The records of JSON files go to `survey`.
+fn inspect(
+    paths: Vec<PathBuf>,
+    options: &TextOptions,
+    request: &Request<'_>,
+    survey: &mut Survey,
+    job: &Job,
+) -> Result<Vec<Inspected>> {
+    let request = Request {
+        all_sheets: false,
+        ..*request
+    };
+    let mut files = Vec::new();
+    for path in paths {
+        if path.exists() && !path.is_file() {
+            let cause = "a pipe cannot be one of several files: give it alone";
+            return Err(Error::input(path.display(), cause));
+        }
+        match open::path(&path, options, &request, job)? {
+            Opened::Json(blocks) => {
+                let unit = blocks.unit;
+                survey.read(*blocks, job)?;
+                files.push(Inspected {
+                    path,
+                    unit,
+                    layout: None,
+                });
+            }
+            Opened::Tables(mut sheets) => {
+                let Some((_, Reader { mut layout, .. })) = sheets.pop() else {
+                    continue;
+                };
+                // The first files fill the sample, and the rows of thousands of others would only take memory.
+                if files.len() >= SAMPLE_ROWS {
+                    layout.sample.clear();
+                }
+                let unit = layout.places[0].unit;
+                files.push(Inspected {
+                    path,
+                    unit,
+                    layout: Some(layout),
+                });
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn whole_layout(name: String, union: Union, files: &[Inspected], json_layout: Layout) -> Layout {
+    let mut layout = Layout::new(name, Unit::Line, Arc::new(Schema::new(union.fields)));
+    layout.sample = union.sample;
+    layout.nesting = union.nesting;
+    let place = |file: &Inspected| Place {
+        name: file.path.display().to_string(),
+        unit: file.unit,
+    };
+    layout.places = files.iter().map(place).collect();
+
+    let not_json: Vec<_> = files.iter().filter_map(|file| file.layout.as_ref()).collect();
+    layout.has_header = not_json.iter().all(|own| own.has_header);
+    layout.is_delimited = not_json.len() == files.len() && not_json.iter().all(|own| own.is_delimited);
+    layout.semicolons = match not_json
+        .iter()
+        .filter(|own| own.semicolons == Semicolons::Everywhere)
+        .count()
+    {
+        0 => Semicolons::Nowhere,
+        count if count == files.len() => Semicolons::Everywhere,
+        _ => Semicolons::InSomeFiles,
+    };
+
+    layout.long_lists = json_layout.long_lists;
+    if not_json.is_empty() {
+        layout.record_keys = json_layout.record_keys;
+    }
+    layout
+}
+
+/// Fails if a file lacks a column that the job is about. Its rows would give nothing, and nobody would know.
+fn check_needed_columns(whole: &Layout, own: &Layout, part: &Part, needed: &[usize]) -> Result<()> {
+    for column in needed {
+        if !part.positions.contains(column) {
+            let name = whole.columns[*column].clone();
+            return Err(ColumnFault::MissingFromFile { name }.in_table(&own.name, &own.columns));
         }
     }
     Ok(())
 }
 
-impl Parts for Files {
-    fn for_each(&self, job: &Job, read: EachFile<'_>) -> Result<()> {
-        let roles: Vec<_> = self
-            .roles
-            .iter()
-            .map(|(role, name)| role.renamed(name.as_deref()))
-            .collect();
-        let others: Vec<_> = self.others.iter().map(String::as_str).collect();
+impl OwnedRequest {
+    fn new(request: &Request<'_>) -> Self {
+        let own = |role: &Role<'_>| (role.renamed(None), role.named.map(String::from));
+        Self {
+            roles: request.roles.iter().map(own).collect(),
+            others: request.others.iter().map(|&name| name.to_owned()).collect(),
+        }
+    }
+}
+
+impl FileList for Files {
+    fn for_each_file(&self, job: &Job, read: ReadFile<'_>) -> Result<()> {
+        let OwnedRequest { roles, others } = &self.request;
+        let roles: Vec<_> = roles.iter().map(|(role, name)| role.renamed(name.as_deref())).collect();
+        let others: Vec<_> = others.iter().map(String::as_str).collect();
         let request = Request {
             others: &others,
             ..Request::of(&roles)
         };
+
         for (index, part) in self.parts.iter().enumerate() {
             let reader = match open::path(&part.path, &self.options, &request, job)? {
                 Opened::Json(_) if self.json.schema.fields().is_empty() => continue,
                 Opened::Json(blocks) => Some(Reader::of_json(*blocks, self.json.clone(), None)?),
                 Opened::Tables(mut sheets) => sheets.pop().map(|(_, reader)| reader),
             };
-            let reader = reader.filter(|reader| reader.layout.columns.len() == part.positions.len());
-            let reader = reader.ok_or_else(|| changed_file(&part.path))?;
-            read(
-                reader,
-                Fitting {
-                    positions: &part.positions,
-                    needed: &self.needed,
-                    offset: file_offset(index),
-                },
-            )?;
+            let Some(reader) = reader.filter(|reader| reader.layout.columns.len() == part.positions.len()) else {
+                return Err(changed_file(&part.path));
+            };
+            let mapping = FileMapping {
+                positions: &part.positions,
+                needed: &self.needed,
+                offset: file_offset(index),
+            };
+            read(reader, mapping)?;
         }
         Ok(())
-    }
-}
-
-/// The columns of the files so far. Names that differ only in case or spaces are one column.
-#[derive(Default)]
-struct Union {
-    fields: Vec<Field>,
-    nesting: Vec<super::layout::Nesting>,
-    by_name: HashMap<String, usize>,
-    by_loose_name: HashMap<String, usize>,
-    sample: Vec<Vec<String>>,
-}
-
-impl Union {
-    fn add(&mut self, layout: &Layout) -> Arc<[usize]> {
-        let own_fields = layout.schema.fields();
-        let exact: Vec<_> = own_fields
-            .iter()
-            .map(|field| self.by_name.get(field.name()).copied())
-            .collect();
-        let mut is_taken = vec![false; self.fields.len() + own_fields.len()];
-        for &position in exact.iter().flatten() {
-            is_taken[position] = true;
-        }
-        let mut positions = Vec::new();
-        for (column, field) in own_fields.iter().enumerate() {
-            let alike = self
-                .by_loose_name
-                .get(&loosely(field.name()))
-                .copied()
-                .filter(|&known| !is_taken[known]);
-            let position = exact[column].or(alike).unwrap_or(self.fields.len());
-            if let Some(known) = self.fields.get_mut(position) {
-                known.set_data_type(common_type(known.data_type(), field.data_type()));
-            } else {
-                self.by_name.insert(field.name().clone(), position);
-                self.by_loose_name.entry(loosely(field.name())).or_insert(position);
-                self.fields.push(field.as_ref().clone().with_nullable(true));
-                self.nesting.push(layout.nesting[column].clone());
-            }
-            is_taken[position] = true;
-            positions.push(position);
-        }
-        for row in layout.sample.iter().take(SAMPLE_ROWS - self.sample.len()) {
-            let mut cells = vec![String::new(); self.fields.len()];
-            for (cell, &position) in row.iter().zip(&positions) {
-                cells[position].clone_from(cell);
-            }
-            self.sample.push(cells);
-        }
-        positions.into()
-    }
-}
-
-/// A type that loses nothing of either.
-fn common_type(a: &DataType, b: &DataType) -> DataType {
-    let fits_i64 = |data_type: &DataType| data_type.is_integer() && *data_type != DataType::UInt64;
-    match (a, b) {
-        _ if a == b => a.clone(),
-        (DataType::Null, other) | (other, DataType::Null) => other.clone(),
-        _ if fits_i64(a) && fits_i64(b) => DataType::Int64,
-        _ if a.is_floating() && b.is_floating() => DataType::Float64,
-        _ if is_list(a) && is_list(b) && item_type(a) == item_type(b) && !is_text(item_type(a)) => {
-            list_of(item_type(a).clone())
-        }
-        _ if is_list(a) || is_list(b) => list_of(DataType::LargeUtf8),
-        _ => DataType::LargeUtf8,
     }
 }

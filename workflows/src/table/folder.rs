@@ -1,20 +1,21 @@
 //! The files that a folder or a pattern stands for.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use glob::MatchOptions;
 use hashbrown::HashSet;
 use walkdir::WalkDir;
 
-use crate::WarningKind;
+use crate::error::Fault;
 use crate::job::{Cases, quoted};
-use crate::{Error, Job, Result};
+use crate::{Error, InputFault, Job, Result, WarningKind};
 
 const TABLE_ENDINGS: [&str; 12] = [
     "csv", "tsv", "tab", "json", "jsonl", "ndjson", "parquet", "pq", "xlsx", "gz", "zst", "zip",
 ];
 
-/// Whether a file's name ends as that of a table does, packed or not.
+/// Whether a file's name has the extension of a table, such as `.csv`, or of a compressed file, such as `.gz`.
 pub fn is_table_name(name: &str) -> bool {
     name.rsplit_once('.')
         .is_some_and(|(_, ending)| TABLE_ENDINGS.contains(&ending.to_lowercase().as_str()))
@@ -23,8 +24,9 @@ pub fn is_table_name(name: &str) -> bool {
 /// Which files a folder stands for.
 #[derive(Clone, Copy)]
 pub(crate) struct FileKind {
+    /// Whether a file's name is that of this kind.
     pub is_named: fn(&str) -> bool,
-    /// As in "its name is not a table's".
+    /// The words that end the message "its name is not a table's".
     pub whose: &'static str,
 }
 
@@ -33,7 +35,7 @@ pub(crate) const TABLES: FileKind = FileKind {
     whose: "a table's",
 };
 
-/// Whether a program left this beside the data: `.DS_Store`, `__MACOSX`, Spark's `_SUCCESS`, Excel's `~$…`.
+/// Whether a name is that of a file that a program leaves beside the data: `.DS_Store`, `__MACOSX`, Spark's `_SUCCESS`, Excel's `~$…`.
 pub(super) fn is_hidden(name: &str) -> bool {
     let marks = [
         ".",
@@ -49,7 +51,9 @@ pub(super) fn is_hidden(name: &str) -> bool {
     marks.iter().any(|mark| name.starts_with(mark)) || matches!(name, "_metadata" | "_common_metadata")
 }
 
-/// The files, in the order given. Those of one folder or pattern come in the order of their names.
+/// The files that some paths, folders and patterns stand for, each once.
+///
+/// They come in the order given. Those of one folder or pattern come in the order of their names.
 pub(crate) fn files_of(paths: &[PathBuf], kind: FileKind, job: &Job) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
@@ -70,24 +74,25 @@ pub(crate) fn files_of(paths: &[PathBuf], kind: FileKind, job: &Job) -> Result<V
         }
     }
     if files.len() > 1 {
-        let mut seen = HashSet::new();
-        let mut repeats = Cases::default();
-        files.retain(|file| {
-            let is_new = seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()));
-            if !is_new {
-                repeats.add(|| quoted(&file.to_string_lossy()));
-            }
-            is_new
-        });
-        repeats.report(
-            job,
-            WarningKind::Skipped,
-            "the list of files",
-            "file",
-            "given again, and read only once",
-        );
+        files = without_repeats(files, job);
     }
     Ok(files)
+}
+
+fn without_repeats(files: Vec<PathBuf>, job: &Job) -> Vec<PathBuf> {
+    let mut seen = HashSet::new();
+    let mut distinct = Vec::new();
+    let mut repeats = Cases::default();
+    for file in files {
+        if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
+            distinct.push(file);
+        } else {
+            repeats.add(|| quoted(&file.to_string_lossy()));
+        }
+    }
+    let fault = "given again, and read only once";
+    repeats.report(job, WarningKind::Skipped, "the list of files", "file", fault);
+    distinct
 }
 
 fn matches_of(pattern: &str) -> Result<Vec<PathBuf>> {
@@ -103,68 +108,64 @@ fn matches_of(pattern: &str) -> Result<Vec<PathBuf>> {
         }
     }
     if found.is_empty() {
-        return Err(Error::io(
-            pattern,
-            std::io::Error::new(std::io::ErrorKind::NotFound, "no file fits the pattern"),
-        ));
+        let error = io::Error::new(io::ErrorKind::NotFound, "no file fits the pattern");
+        return Err(Error::io(pattern, error));
     }
     Ok(found)
 }
 
-fn is_idle_link(path: &Path, kind: FileKind) -> bool {
+/// Whether a path is a symbolic link to nothing, and is not named as a wanted file.
+fn is_unwanted_broken_link(path: &Path, kind: FileKind) -> bool {
     path.is_symlink() && !path.exists() && !(kind.is_named)(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
-/// A folder stands for the files of one kind at any depth in it or, if none is named as one, for all its files.
+/// Adds a file, or the files that a folder stands for.
+///
+/// A folder stands for the files of one kind at any depth in it. If none is named as that kind, it stands for all its files.
 fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -> Result<()> {
     if !path.is_dir() {
         files.push(path.to_owned());
         return Ok(());
     }
     let name = path.display().to_string();
-    let mut named = Vec::new();
-    let mut others = Vec::new();
-    let walk = WalkDir::new(path)
-        .min_depth(1)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    for entry in walk.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
-        job.progress().check()?;
-        let entry = match entry {
-            // A link to nothing is left out as any file is, unless it is named as one that is wanted.
-            Err(error) if error.path().is_some_and(|path| is_idle_link(path, kind)) => {
-                others.extend(error.path().map(Path::to_owned));
-                continue;
-            }
-            other => other.map_err(|error| Error::io(&name, error.into()))?,
-        };
-        if !entry.file_type().is_file() {
-            continue;
-        }
-        if (kind.is_named)(&entry.file_name().to_string_lossy()) {
-            named.push(entry.into_path());
-        } else {
-            others.push(entry.into_path());
-        }
+    let (mut wanted, mut others) = walk(path, kind, job)?;
+    if wanted.is_empty() {
+        wanted.append(&mut others);
     }
-    if named.is_empty() {
-        named.append(&mut others);
+    if wanted.is_empty() {
+        return Err(Fault::new(InputFault::Empty, "the folder has no file").in_table(name));
     }
-    if named.is_empty() {
-        return Err(Error::input(name, "the folder has no file"));
-    }
+    files.append(&mut wanted);
+
     let mut left_out = Cases::default();
     for other in others {
         left_out.add(|| quoted(&other.strip_prefix(path).unwrap_or(&other).to_string_lossy()));
     }
-    left_out.report(
-        job,
-        WarningKind::Skipped,
-        &name,
-        "file",
-        &format!("left out, as its name is not {}", kind.whose),
-    );
-    files.append(&mut named);
+    let fault = format!("left out, as its name is not {}", kind.whose);
+    left_out.report(job, WarningKind::Skipped, &name, "file", &fault);
     Ok(())
+}
+
+/// The files under a folder that are named as one kind, and the others. Hidden files are in neither list.
+fn walk(folder: &Path, kind: FileKind, job: &Job) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let mut wanted = Vec::new();
+    let mut others = Vec::new();
+    let entries = WalkDir::new(folder)
+        .min_depth(1)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    for entry in entries.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
+        job.progress().check()?;
+        match entry {
+            Ok(entry) if !entry.file_type().is_file() => {}
+            Ok(entry) if (kind.is_named)(&entry.file_name().to_string_lossy()) => wanted.push(entry.into_path()),
+            Ok(entry) => others.push(entry.into_path()),
+            Err(error) => match error.path() {
+                Some(path) if is_unwanted_broken_link(path, kind) => others.push(path.to_owned()),
+                _ => return Err(Error::io(folder.display(), error.into())),
+            },
+        }
+    }
+    Ok((wanted, others))
 }

@@ -15,22 +15,24 @@ fn is_number(text: &str) -> bool {
     text.parse::<f64>().is_ok() || text.replacen(',', ".", 1).parse::<f64>().is_ok()
 }
 
-/// A formula as text.
+/// A formula with an apostrophe before it, which makes a spreadsheet show it as text.
 pub(super) fn guarded(formula: &str) -> String {
     ["'", formula].concat()
 }
 
-/// The text with an apostrophe before it if it is a formula; or, to undo that, without.
+/// With `is_guarded`, puts an apostrophe before a formula. Without it, takes that apostrophe off. Other text stays.
 #[cfg(feature = "formats")]
 pub(crate) fn guard_formula(text: &str, is_guarded: bool) -> std::borrow::Cow<'_, str> {
-    match (is_formula(text), is_guarded) {
-        (true, true) => guarded(text).into(),
-        (true, false) => text.strip_prefix('\'').unwrap_or(text).into(),
-        (false, _) => text.into(),
+    if !is_formula(text) {
+        text.into()
+    } else if is_guarded {
+        guarded(text).into()
+    } else {
+        text.strip_prefix('\'').unwrap_or(text).into()
     }
 }
 
-/// The same, for each text of a column.
+/// [`guard_formula`] for each text of a column. Empty texts become nulls.
 #[cfg(feature = "formats")]
 pub(crate) fn guard_formulas(column: &arrow_array::ArrayRef, guarded: bool) -> crate::Result<arrow_array::ArrayRef> {
     use std::sync::Arc;
@@ -41,10 +43,9 @@ pub(crate) fn guard_formulas(column: &arrow_array::ArrayRef, guarded: bool) -> c
     if !is_text(column.data_type()) {
         return Ok(column.clone());
     }
-    Ok(Arc::new(
-        as_text(column)?
-            .iter()
-            .map(|text| (!text.is_empty()).then(|| guard_formula(text, guarded)))
-            .collect::<LargeStringArray>(),
-    ))
+    let texts = as_text(column)?;
+    let cells = texts
+        .iter()
+        .map(|text| (!text.is_empty()).then(|| guard_formula(text, guarded)));
+    Ok(Arc::new(cells.collect::<LargeStringArray>()))
 }

@@ -1,3 +1,5 @@
+//! Tables in memory.
+
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch};
@@ -7,15 +9,23 @@ use crate::Result;
 
 /// A table in memory, as Arrow batches.
 #[derive(Debug, Clone)]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "an Arrow table is a schema and its batches, and nothing more"
+)]
 pub struct Table {
     /// The columns' names and types.
     pub schema: SchemaRef,
-    /// The rows.
+    /// The rows. Each batch must have the table's schema.
     pub batches: Vec<RecordBatch>,
 }
 
 impl Table {
-    /// A table of these columns, which must be equally long.
+    /// A table of these named columns.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Arrow`](crate::Error::Arrow) if there is no column, or the columns differ in length.
     pub fn from_columns<'a>(columns: impl IntoIterator<Item = (&'a str, ArrayRef)>) -> Result<Self> {
         Self::from_fields(columns.into_iter().map(|(name, array)| Self::field(name, array)))
     }
@@ -40,6 +50,11 @@ impl Table {
     }
 
     /// All the rows in one batch.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Arrow`](crate::Error::Arrow) if a batch does not have the table's schema, or a column is too large for
+    /// its type.
     pub fn to_batch(&self) -> Result<RecordBatch> {
         Ok(arrow_select::concat::concat_batches(&self.schema, &self.batches)?)
     }

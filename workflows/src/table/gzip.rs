@@ -11,12 +11,20 @@ use flate2::{Compression, Crc};
 use super::background::Background;
 
 const PIECE_BYTES: usize = 1 << 20;
-/// Deflate, with no name and no date, from an unknown system.
+const COMPRESSION_LEVEL: u32 = 3;
+/// The header of a gzip file that is deflated, has no name and no date, and comes from an unknown system.
 const HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 
+#[derive(Clone, Copy)]
+enum PieceEnd {
+    MoreFollows,
+    EndOfStream,
+}
+
+/// A gzip encoder that deflates in the background.
 pub(super) struct Gzip<W> {
     out: W,
-    /// Goes out with the first piece.
+    /// It is written with the first piece, and is empty from then on.
     header: Vec<u8>,
     piece: Vec<u8>,
     checksum: Crc,
@@ -35,24 +43,23 @@ impl<W: Write> Gzip<W> {
     }
 
     pub fn finish(mut self) -> io::Result<W> {
-        self.end_piece(true)?;
+        self.end_piece(PieceEnd::EndOfStream)?;
         self.write_pieces()?;
-        self.out
-            .write_all(&[self.checksum.sum().to_le_bytes(), self.checksum.amount().to_le_bytes()].concat())?;
+        let trailer = [self.checksum.sum().to_le_bytes(), self.checksum.amount().to_le_bytes()];
+        self.out.write_all(trailer.as_flattened())?;
         Ok(self.out)
     }
 
-    fn end_piece(&mut self, is_last: bool) -> io::Result<()> {
+    fn end_piece(&mut self, end: PieceEnd) -> io::Result<()> {
         let piece = std::mem::take(&mut self.piece);
         let header = std::mem::take(&mut self.header);
         self.checksum.update(&piece);
         let deflate = move || {
-            let mut encoder = DeflateEncoder::new(header, Compression::new(3));
+            let mut encoder = DeflateEncoder::new(header, Compression::new(COMPRESSION_LEVEL));
             encoder.write_all(&piece)?;
-            if is_last {
-                encoder.finish()
-            } else {
-                encoder.flush_finish()
+            match end {
+                PieceEnd::MoreFollows => encoder.flush_finish(),
+                PieceEnd::EndOfStream => encoder.finish(),
             }
         };
         match self.deflating.start(deflate)? {
@@ -72,7 +79,7 @@ impl<W: Write> Gzip<W> {
 impl<W: Write> Write for Gzip<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.piece.len() == PIECE_BYTES {
-            self.end_piece(false)?;
+            self.end_piece(PieceEnd::MoreFollows)?;
         }
         let length = bytes.len().min(PIECE_BYTES - self.piece.len());
         self.piece.extend_from_slice(&bytes[..length]);
@@ -80,7 +87,7 @@ impl<W: Write> Write for Gzip<W> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.end_piece(false)?;
+        self.end_piece(PieceEnd::MoreFollows)?;
         self.write_pieces()?;
         self.out.flush()
     }
@@ -99,9 +106,9 @@ mod tests {
             let pack = |threads| {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
                 let mut gzip = pool.install(|| Gzip::new(Vec::new()));
-                text.as_bytes()[..length]
-                    .chunks(70_000 * threads)
-                    .for_each(|chunk| gzip.write_all(chunk).unwrap());
+                for chunk in text.as_bytes()[..length].chunks(70_000 * threads) {
+                    gzip.write_all(chunk).unwrap();
+                }
                 gzip.finish().unwrap()
             };
             let packed = pack(1);

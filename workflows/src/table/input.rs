@@ -1,5 +1,6 @@
 //! Where a table comes from, and what the caller knows of it.
 
+use std::fmt;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,8 @@ use super::{Reader, Request, Role, Table, TextOptions, files, folder, open};
 use crate::{Error, Job, Result};
 
 /// A table that has yet to be opened.
+///
+/// Making an input reads nothing, so any error comes from the call that is given the input.
 pub struct Input {
     name: String,
     origin: Origin,
@@ -23,6 +26,15 @@ enum Origin {
     Stdin,
     Bytes(Bytes),
     Batches(Batches),
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input")
+            .field("name", &self.name)
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Input {
@@ -59,21 +71,17 @@ impl Input {
 
     /// A table in memory, and what to call it in messages.
     pub fn table(name: impl Into<String>, table: Table) -> Self {
-        Self::batches(
-            name,
-            Box::new(RecordBatchIterator::new(
-                table.batches.into_iter().map(Ok),
-                table.schema,
-            )),
-        )
+        let batches = RecordBatchIterator::new(table.batches.into_iter().map(Ok), table.schema);
+        Self::batches(name, Box::new(batches))
     }
 
-    /// Overrides what would be detected.
+    /// Sets options, in place of what would be detected.
+    #[must_use]
     pub fn with_options(self, options: TextOptions) -> Self {
         Self { options, ..self }
     }
 
-    /// The path, if one was given.
+    /// The path, if the input is a single file, folder or pattern.
     pub fn as_path(&self) -> Option<&Path> {
         match &self.origin {
             Origin::Paths(paths) if paths.len() == 1 => Some(&paths[0]),
@@ -81,32 +89,42 @@ impl Input {
         }
     }
 
-    /// What messages call it.
+    /// The name by which messages call the table.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Fails if a file is one of those that a folder, a pattern or a list stands for. A job that wrote it would read its
-    /// own result when run again.
-    pub fn check_output(&self, output: &Path) -> Result<()> {
-        let (Origin::Paths(paths), Ok(output)) = (&self.origin, output.canonicalize()) else {
+    /// Checks that an output file is not among several files to read. A second run would read the result of the first.
+    ///
+    /// A single file that is named by its own path may be replaced.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the output is one of those files, and [`Error::Io`] if they cannot be listed.
+    pub fn check_output(&self, output: impl AsRef<Path>) -> Result<()> {
+        let (Origin::Paths(paths), Ok(output)) = (&self.origin, output.as_ref().canonicalize()) else {
             return Ok(());
         };
         let files = folder::files_of(paths, folder::TABLES, &Job::new())?;
-        let is_one_file = files.len() == 1 && files == *paths;
-        match files
-            .iter()
-            .find(|file| !is_one_file && file.canonicalize().is_ok_and(|file| file == output))
-        {
-            Some(file) => Err(Error::input(
-                file.display(),
-                "the output is among the files to read: write it elsewhere",
-            )),
-            None => Ok(()),
+        if files.len() == 1 && files == *paths {
+            return Ok(());
         }
+        for file in files {
+            if file.canonicalize().is_ok_and(|file| file == output) {
+                let cause = "the output is among the files to read: write it elsewhere";
+                return Err(Error::input(file.display(), cause));
+            }
+        }
+        Ok(())
     }
 
     /// Reads the whole table.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if a file cannot be opened or read, and [`Error::Input`] if its content is not a sound table.
+    /// [`Error::Interrupted`] if the job is cancelled. The [options](TextOptions) can also give [`Error::Argument`] for
+    /// an unknown encoding, and [`Error::ColumnNotFound`] for a type that is given to a missing column.
     pub fn load(self, job: &Job) -> Result<Table> {
         Ok(self.open(&[], job)?.load(job)?.table)
     }
@@ -119,14 +137,16 @@ impl Input {
         }
     }
 
-    /// Reads as far as the header, which the columns wanted help to find.
+    /// Reads as far as the header. The `roles` help to find it.
     pub(crate) fn open(self, roles: &[Role<'_>], job: &Job) -> Result<Reader> {
         self.open_for(Request::of(roles), job)
     }
 
+    /// Like [`open`](Self::open), for a job that has more to ask.
     pub(crate) fn open_for(mut self, mut request: Request<'_>, job: &Job) -> Result<Reader> {
         let empty = empty_file(&self.name);
         let types = self.options.types.take();
+        // Types are given to the whole table, so all its columns must be found.
         request.needs_no_others &= types.is_none();
         let (_, reader) = self.open_sheets(&request, job)?.pop().ok_or(empty)?;
         match types {
@@ -135,7 +155,7 @@ impl Input {
         }
     }
 
-    /// Gives nothing for an empty file.
+    /// The list is empty for an empty file.
     pub(super) fn open_sheets(self, request: &Request<'_>, job: &Job) -> Result<Sheets> {
         let Self { name, origin, options } = self;
         let bytes: Bytes = match origin {

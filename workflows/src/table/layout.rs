@@ -6,52 +6,86 @@ use arrow_array::RecordBatch;
 use arrow_schema::{DataType, SchemaRef};
 
 use super::{Decimals, Items, Role, is_text, item_type};
-use crate::{Error, Result};
+use crate::error::Fault;
+use crate::{Error, InputFault, Position, Result};
 
 /// How many rows are looked at to find the header and the columns.
 pub(super) const SAMPLE_ROWS: usize = 40;
 /// In a table of several files, the bits of a row's number above these say which file it is in.
 const ROW_BITS: u32 = 40;
 
+/// A table's columns, its first rows, and the names by which messages call its rows.
 #[derive(Debug, Clone)]
 pub(crate) struct Layout {
+    /// What messages call the table.
     pub name: String,
+    /// The columns' names as the table has them. A name may be repeated.
     pub columns: Vec<String>,
     /// The columns' types, with names made distinct.
     pub schema: SchemaRef,
+    /// One for each column.
     pub nesting: Vec<Nesting>,
     /// Whether the names come from the table.
     pub has_header: bool,
     /// The rows above the header.
-    #[cfg_attr(not(any(feature = "corpus", feature = "scraper")), allow(dead_code))]
+    #[cfg_attr(
+        not(any(feature = "corpus", feature = "scraper")),
+        allow(dead_code, reason = "only lists of terms are read with their titles")
+    )]
     pub titles: Vec<Vec<String>>,
-    /// If each row is a JSON object, which can be written again as it came, the keys that they have.
+    /// The records' own keys, if every row is a JSON object. Such rows can be written again as they came.
     pub record_keys: Option<Vec<String>>,
-    /// The paths of the lists of which each JSON record has many objects, as a page of an API's answers has posts.
+    /// The paths of the lists that hold many objects in each JSON record, such as the posts in a page from an API.
     pub long_lists: Vec<String>,
     /// Whether it is delimited text or a sheet, in which nothing tells text from numbers.
     pub is_delimited: bool,
-    /// Whether it is of the kind that spreadsheets save where the comma marks decimals. `None` if only some files are.
-    pub(super) has_semicolons: Option<bool>,
+    pub(super) semicolons: Semicolons,
+    /// The first rows, as text.
     pub(super) sample: Vec<Vec<String>>,
+    /// One for each file.
     pub(super) places: Vec<Place>,
+}
+
+/// Where `;` is the delimiter. Spreadsheets use it in the countries where a comma marks decimals.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Semicolons {
+    Nowhere,
+    InSomeFiles,
+    Everywhere,
 }
 
 /// Where a column comes from, if it is a field of a field.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Nesting {
-    /// The keys of its path, but the last.
+    /// The keys of the column's path, without the last.
     pub parents: Vec<String>,
-    /// If it was asked for by its path into one of the table's columns, and is not one itself, that column.
+    /// If the column was taken out of an Arrow column of records, the position of that column.
     pub outer: Option<usize>,
 }
 
-/// A file or a frame that rows come from.
+/// A file, or a table in memory, that rows come from.
 #[derive(Debug, Clone)]
 pub(super) struct Place {
     pub name: String,
-    /// What its rows' numbers count.
-    pub unit: &'static str,
+    pub unit: Unit,
+}
+
+/// What the numbers of a file's rows count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unit {
+    Line,
+    Row,
+    Record,
+}
+
+impl Unit {
+    pub fn position(self, number: u64) -> Position {
+        match self {
+            Self::Line => Position::Line(number),
+            Self::Row => Position::Row(number),
+            Self::Record => Position::Record(number),
+        }
+    }
 }
 
 /// What is added to the numbers of the rows of one of several files.
@@ -60,7 +94,7 @@ pub(super) fn file_offset(index: usize) -> u64 {
 }
 
 impl Layout {
-    pub(super) fn new(name: String, unit: &'static str, schema: SchemaRef, sample: Vec<Vec<String>>) -> Self {
+    pub(super) fn new(name: String, unit: Unit, schema: SchemaRef) -> Self {
         Self {
             places: vec![Place {
                 name: name.clone(),
@@ -75,11 +109,12 @@ impl Layout {
             record_keys: None,
             long_lists: Vec::new(),
             is_delimited: false,
-            has_semicolons: Some(false),
-            sample,
+            semicolons: Semicolons::Nowhere,
+            sample: Vec::new(),
         }
     }
 
+    /// The position of the column that has a role.
     pub fn find(&self, role: Role<'_>) -> Result<usize> {
         role.find(&self.name, &self.columns, &self.sample)
     }
@@ -98,34 +133,44 @@ impl Layout {
 
     /// What marks decimals in a column, as far as its first rows tell.
     pub fn decimals(&self, column: usize) -> Decimals {
-        match self.first_cells(column).any(|cell| cell.contains(',')) {
-            _ if self.has_semicolons == Some(false) || !is_text(self.data_type(column)) => Decimals::Unknown,
-            true if self.has_semicolons.is_some() => Decimals::Comma,
-            _ => Decimals::EitherSign,
+        if self.semicolons == Semicolons::Nowhere || !is_text(self.data_type(column)) {
+            Decimals::Unknown
+        } else if self.semicolons == Semicolons::Everywhere && self.first_cells(column).any(|cell| cell.contains(',')) {
+            Decimals::Comma
+        } else {
+            Decimals::EitherSign
         }
     }
 
-    /// `line 3` of a file, `row 2` of a frame, or `b.csv, line 3` of several files.
+    /// `line 3` of a file, `row 2` of a table in memory, or `b.csv, line 3` of several files.
     pub fn row_name(&self, number: u64) -> String {
-        let (place, number) = self.place_of(number);
+        let (name, position) = self.locate(number);
         match self.places.len() {
-            1 => format!("{} {number}", place.unit),
-            _ => format!("{}, {} {number}", place.name, place.unit),
+            1 => position.to_string(),
+            _ => format!("{name}, {position}"),
         }
     }
 
+    /// The error for a value that cannot be used, in the row of this number.
     pub fn fault(&self, number: u64, cause: impl Display) -> Error {
-        let (place, number) = self.place_of(number);
-        Error::input(format!("{}, {} {number}", place.name, place.unit), cause)
+        self.error_at(number, Fault::new(InputFault::BadValue, cause))
     }
 
-    fn place_of(&self, number: u64) -> (&Place, u64) {
+    /// The error for any fault in the row of this number.
+    pub fn error_at(&self, number: u64, fault: Fault) -> Error {
+        let (name, position) = self.locate(number);
+        fault.at(name, position)
+    }
+
+    /// The name of the file that a row is in, and the row's position in that file.
+    fn locate(&self, number: u64) -> (&str, Position) {
         let index = ((number >> ROW_BITS) as usize).min(self.places.len() - 1);
-        (&self.places[index], number - file_offset(index))
+        let place = &self.places[index];
+        (&place.name, place.unit.position(number - file_offset(index)))
     }
 }
 
-/// The first rows' texts. A list is known by its first item.
+/// The texts in the first rows of a batch. Of a list, only the first item is taken.
 pub(super) fn sample_of(batch: &RecordBatch) -> Result<Vec<Vec<String>>> {
     let mut sample = vec![vec![String::new(); batch.num_columns()]; batch.num_rows().min(SAMPLE_ROWS)];
     for (column, array) in batch.columns().iter().enumerate() {

@@ -12,8 +12,10 @@ use arrow_select::take::take;
 
 use crate::Result;
 
-/// For each key on a column's path but the last, and for each of the column's items, the number of the record that the
-/// item is in at that key. The numbers rise from item to item. It is empty where nothing needs it.
+/// The records that the items of a column are in. It is empty where nothing needs it.
+///
+/// `ancestors[depth][item]` is the number of the record that an item is in at that depth of the column's path. The
+/// numbers never fall from one item to the next.
 pub(crate) type Ancestors = Arc<[Vec<u32>]>;
 
 pub(crate) fn list_of(item: DataType) -> DataType {
@@ -32,7 +34,7 @@ pub(crate) fn list_array(items: ArrayRef, lengths: Vec<usize>, nulls: Option<Nul
 }
 
 fn item_field(data_type: &DataType) -> Option<&FieldRef> {
-    use DataType::*;
+    use DataType::{FixedSizeList, LargeList, LargeListView, List, ListView};
     match data_type {
         List(item) | LargeList(item) | FixedSizeList(item, _) | ListView(item) | LargeListView(item) => Some(item),
         _ => None,
@@ -53,6 +55,7 @@ pub(crate) fn item_type(data_type: &DataType) -> &DataType {
 pub(super) struct Leaf {
     pub name: String,
     pub data_type: DataType,
+    /// The position of the table's column that the field is in.
     pub column: usize,
     /// The keys of its path.
     pub keys: Vec<String>,
@@ -60,49 +63,53 @@ pub(super) struct Leaf {
     steps: Vec<usize>,
 }
 
+/// Whether a path has gone through a list.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    NoList,
+    List,
+}
+
 impl Leaf {
+    /// Every field, at any depth, that is not itself a record.
     pub fn all_of(schema: &Schema) -> Vec<Self> {
         let mut leaves = Vec::new();
         for (column, field) in schema.fields().iter().enumerate() {
-            let (name, data_type) = (field.name().clone(), field.data_type().clone());
             let root = Self {
-                keys: vec![name.clone()],
-                name,
-                data_type,
+                keys: vec![field.name().clone()],
+                name: field.name().clone(),
+                data_type: field.data_type().clone(),
                 column,
                 steps: Vec::new(),
             };
-            root.gather(false, &mut leaves);
+            root.gather(Within::NoList, &mut leaves);
         }
         leaves
     }
 
-    fn gather(mut self, is_in_list: bool, leaves: &mut Vec<Self>) {
-        let is_list = is_list(&self.data_type);
-        match item_type(&self.data_type) {
-            DataType::Struct(fields) => {
-                for (position, field) in fields.iter().enumerate() {
-                    let name = format!("{}{}.{}", self.name, if is_list { "[]" } else { "" }, field.name());
-                    let steps = [&self.steps[..], &[position]].concat();
-                    let keys = [&self.keys[..], std::slice::from_ref(field.name())].concat();
-                    let inner = Self {
-                        name,
-                        data_type: field.data_type().clone(),
-                        column: self.column,
-                        keys,
-                        steps,
-                    };
-                    inner.gather(is_in_list || is_list, leaves);
-                }
+    fn gather(mut self, within: Within, leaves: &mut Vec<Self>) {
+        let within = if is_list(&self.data_type) { Within::List } else { within };
+        if let DataType::Struct(fields) = item_type(&self.data_type) {
+            for (position, field) in fields.iter().enumerate() {
+                self.child(position, field).gather(within, leaves);
             }
-            _ if self.steps.is_empty() => {}
-            item => {
-                if is_in_list || is_list {
-                    self.data_type = list_of(item.clone());
-                }
-                leaves.push(self);
+        } else if !self.steps.is_empty() {
+            if within == Within::List {
+                self.data_type = list_of(item_type(&self.data_type).clone());
             }
+            leaves.push(self);
         }
+    }
+
+    /// The field at a position in this one's records.
+    fn child(&self, position: usize, field: &Field) -> Self {
+        let brackets = if is_list(&self.data_type) { "[]" } else { "" };
+        let mut child = self.clone();
+        child.name = format!("{}{brackets}.{}", self.name, field.name());
+        child.data_type = field.data_type().clone();
+        child.keys.push(field.name().clone());
+        child.steps.push(position);
+        child
     }
 
     /// The field's values in each row of its column.
@@ -138,8 +145,10 @@ pub(crate) fn follow(column: &dyn Array, steps: &[usize]) -> Result<Followed> {
         if let Some(item) = item_field(values.data_type()) {
             let lists = cast(&values, &DataType::LargeList(item.clone()))?;
             let lists = lists.as_list::<i64>();
-            let counts;
-            (positions, counts) = open_lists(lists, &positions);
+            let (item_positions, counts) = open_lists(lists, &positions);
+            positions = item_positions;
+
+            // Each list is replaced by its items, in its row's length and in the lists of ancestors.
             let mut counts_left = counts.iter();
             for length in lengths.get_or_insert_with(|| vec![1; column.len()]) {
                 *length = counts_left.by_ref().take(*length).sum();

@@ -1,9 +1,12 @@
-//! The one place that opens users' tables and writes files whole.
+//! Reading tables as people save them, and writing files that appear whole or not at all.
+//!
+//! An [`Input`] is a table to read, a [`Table`] is one in memory, and an [`Output`] is a file to write.
 //!
 //! A table is delimited text in any common encoding and dialect, JSON Lines, a JSON array, Parquet, xlsx, or Arrow
 //! batches. A file may be packed with gzip, zstd or zip, and several files may be one table. Cells of delimited text
 //! and xlsx files stay text, unless they are given [`Types`].
 
+mod arrow_source;
 mod background;
 mod batch;
 mod blocks;
@@ -17,8 +20,8 @@ mod date;
 mod delimited;
 mod draft;
 mod edge_list;
+mod file_mapping;
 mod files;
-mod fitting;
 mod folder;
 mod formula;
 mod frame;
@@ -28,6 +31,7 @@ mod input;
 mod json;
 mod layout;
 mod lists;
+mod names;
 mod number;
 mod open;
 mod opened;
@@ -39,14 +43,16 @@ mod pipe;
 mod quotes;
 mod reader;
 mod request;
+mod role;
 mod row;
 mod rows;
 #[cfg(any(feature = "corpus", feature = "scraper"))]
 mod sheet;
-mod spelling;
 mod terminal;
 mod text;
 mod types;
+mod union;
+mod value_text;
 mod writer;
 #[cfg(feature = "xlsx")]
 mod xlsx;
@@ -68,14 +74,15 @@ pub(crate) use formula::guard_formula;
 #[cfg(feature = "formats")]
 pub(crate) use formula::guard_formulas;
 pub use frame::Table;
-pub(crate) use header::{Role, find_column, free_name, loosely};
 pub use input::Input;
+pub(crate) use json::extend_records;
 #[cfg(feature = "scraper")]
 pub(crate) use json::parse_json;
 #[cfg(feature = "corpus")]
 pub(crate) use json::read_json;
 pub(crate) use layout::Layout;
 pub(crate) use lists::{Ancestors, follow, is_list, item_type, list_array, list_of};
+pub(crate) use names::{find_column, free_name, loosely};
 pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
 #[cfg(feature = "formats")]
 pub(crate) use open::open_file;
@@ -84,8 +91,9 @@ pub use options::{ColumnType, Quoting, TextOptions, Types};
 pub use output::Output;
 pub(crate) use reader::{Loaded, Reader, RowNumbers};
 pub(crate) use request::{Request, Selection};
+pub(crate) use role::Role;
 pub(crate) use row::Row;
 #[cfg(any(feature = "corpus", feature = "scraper"))]
 pub(crate) use sheet::Sheet;
 pub use terminal::printable;
-pub(crate) use writer::{Encoded, Format, TableWriter, extend_records};
+pub(crate) use writer::{Encoded, Format, TableWriter};

@@ -2,7 +2,7 @@
 
 use crate::job::quoted;
 
-/// How to take a lone sign before three digits.
+/// How to read a number whose only dot or comma comes before three digits. It may mark decimals or thousands.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Decimals {
     /// `1.234` has decimals, and `1,234` is refused.
@@ -16,14 +16,10 @@ pub(crate) enum Decimals {
 /// Reads `1234.5`, `1234,5`, `1 234,5`, `1.234,5` or `1,234.5`.
 #[inline]
 pub(crate) fn parse_number(text: &str, decimals: Decimals) -> Result<f64, String> {
-    match decimals {
-        Decimals::Comma if !text.contains(',') && may_group_thousands(text, '.') => {
-            parse_local(&text.replace('.', ""), true)
-        }
-        _ => text
-            .parse()
-            .or_else(|_| parse_local(text, decimals != Decimals::Unknown)),
+    if decimals == Decimals::Comma && !text.contains(',') && may_group_thousands(text, '.') {
+        return parse_local(&text.replace('.', ""), decimals);
     }
+    text.parse().or_else(|_| parse_local(text, decimals))
 }
 
 /// Whether the sign stands only where it could mark thousands, as in `1.234` and not in `1.5` or `0.125`.
@@ -33,14 +29,14 @@ fn may_group_thousands(text: &str, sign: char) -> bool {
     first.len() <= 3 && !matches!(first, "" | "0") && groups.all(|group| group.len() == 3)
 }
 
-/// The signs in a whole column of a file separated by `;`, to check what its first rows suggested.
+/// The dots and commas in a whole column of numbers. They check the guess that was made from its first rows.
 #[derive(Debug, Default)]
 pub(crate) struct Signs {
     has_comma: bool,
     has_decimal_dot: bool,
     /// The first row with a number like `1.234`, and that number.
     unclear_dot: Option<(u64, String)>,
-    /// Likewise for `1,234`.
+    /// The first row with a number like `1,234`, and that number.
     unclear_comma: Option<(u64, String)>,
 }
 
@@ -53,6 +49,7 @@ pub(crate) enum Doubt {
 }
 
 impl Signs {
+    /// Notes the signs in one number.
     pub fn note(&mut self, row: u64, text: &str) {
         match (text.matches('.').count(), text.matches(',').count()) {
             (1, 0) if may_group_thousands(text, '.') => {
@@ -64,6 +61,7 @@ impl Signs {
                 self.unclear_comma.get_or_insert_with(|| (row, quoted(text)));
             }
             (_, 0) => {}
+            // Of two different signs, the last marks decimals.
             _ if text.rfind('.') > text.rfind(',') => self.has_decimal_dot = true,
             _ => self.has_comma = true,
         }
@@ -81,7 +79,9 @@ impl Signs {
     /// The doubt that is left once the column has been read with these `decimals`.
     pub fn doubt(self, decimals: Decimals) -> Option<Doubt> {
         let unclear = |sign: &str, number: &str| format!("the {sign} in {number} may mark decimals or thousands");
-        if let Some((row, number)) = self.unclear_comma.filter(|_| self.has_decimal_dot) {
+        if self.has_decimal_dot
+            && let Some((row, number)) = self.unclear_comma
+        {
             return Some(Doubt::Contradicted(row, unclear("comma", &number)));
         }
         let (row, number) = self.unclear_dot?;
@@ -95,25 +95,24 @@ impl Signs {
     }
 }
 
+/// Reads a number that has a decimal comma, or signs between its thousands.
 #[cold]
-fn parse_local(text: &str, decimal_comma: bool) -> Result<f64, String> {
+fn parse_local(text: &str, decimals: Decimals) -> Result<f64, String> {
     let digits: String = text.chars().filter(|&c| !c.is_whitespace() && c != '\'').collect();
+    let commas = digits.matches(',').count();
+    let is_grouped_by_three = digits.split(',').skip(1).all(|group| group.len() == 3);
+    let is_unclear = commas == 1 && is_grouped_by_three && !digits.starts_with("0,");
+
     let plain = match (digits.rfind(','), digits.rfind('.')) {
         (Some(comma), Some(dot)) if comma > dot => digits.replace('.', "").replace(',', "."),
         (Some(_), Some(_)) => digits.replace(',', ""),
-        (Some(_), None)
-            if digits.split(',').skip(1).map(str::len).eq([3]) && !decimal_comma && !digits.starts_with("0,") =>
-        {
+        (Some(_), None) if is_unclear && decimals == Decimals::Unknown => {
             return Err(format!(
                 "the comma in {} may mark decimals or thousands: write it with a dot, or with neither",
                 quoted(text)
             ));
         }
-        (Some(_), None)
-            if digits.matches(',').count() > 1 && digits.split(',').skip(1).all(|group| group.len() == 3) =>
-        {
-            digits.replace(',', "")
-        }
+        (Some(_), None) if commas > 1 && is_grouped_by_three => digits.replace(',', ""),
         _ => digits.replace(',', "."),
     };
     plain.parse().map_err(|_| format!("{} is not a number", quoted(text)))
@@ -121,7 +120,7 @@ fn parse_local(text: &str, decimal_comma: bool) -> Result<f64, String> {
 
 #[cfg(test)]
 mod tests {
-    use super::Decimals::*;
+    use super::Decimals::{Comma, Unknown};
     use super::parse_number;
 
     #[test]

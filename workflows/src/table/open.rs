@@ -7,20 +7,27 @@ use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 
-use super::bytes::{Bytes, changed_file, counted, read_error};
+use super::bytes::{Bytes, changed_file, read_error, unsupported, with_progress};
 use super::json::Survey;
 use super::opened::{Opened, Sheets};
 use super::pipe::Interruptible;
 use super::zipped::{self, Zip};
 use super::{Reader, Request, TextOptions, text};
-use crate::{Error, Job, Result};
+use crate::error::Fault;
+use crate::{Advice, InputFault, Job, Result};
 
-/// As in a zip of a gzipped file.
+/// How many times a file may be packed. A zip of a gzipped file is packed twice.
 const MAX_PACKINGS: usize = 2;
+/// This many bytes tell a file's format.
+const MAGIC_BYTES: u64 = 4;
+const BUFFER_BYTES: usize = 1 << 18;
 /// 2 GiB, which is what `zstd --long=31` needs. Reddit's dumps are packed so.
 const MAX_ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
-/// JSON is read twice: from its `file` if it has one, and else through a temporary file.
+/// The tables of an opened file.
+///
+/// JSON is read twice, first for its columns. It is opened again if it has a `file`, and is otherwise kept in a
+/// temporary one.
 pub(super) fn sheets_of(
     opened: Opened,
     file: Option<&Path>,
@@ -46,45 +53,32 @@ pub(super) fn sheets_of(
     let columns = Arc::new(survey.columns(&blocks.name)?);
     if columns.schema.fields().is_empty() {
         if let Some(path) = &options.records {
-            return Err(Error::input(
-                &blocks.name,
-                format!("the JSON has no list called {path:?}, or it is empty"),
-            ));
+            let cause = format!("the JSON has no list called {path:?}, or the list is empty");
+            return Err(Fault::new(InputFault::Empty, cause).in_table(&blocks.name));
         }
         return Ok(Vec::new());
     }
-    Ok(vec![(
-        None,
-        Reader::of_json(blocks, columns, survey.first_block.as_ref())?,
-    )])
+    let reader = Reader::of_json(blocks, columns, survey.first_block.as_ref())?;
+    Ok(vec![(None, reader)])
 }
 
+/// Opens a file, a pipe or a device.
 pub(super) fn path(path: &Path, options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Opened> {
     let name = path.display().to_string();
     let failed = |error| read_error(&name, error, job);
     let file = File::open(path).map_err(failed)?;
     let about = file.metadata().map_err(failed)?;
     if !about.is_file() {
-        return stream(
-            name,
-            Box::new(Interruptible::new(file, job.progress().clone())),
-            options,
-            request,
-            job,
-        );
+        let bytes = Box::new(Interruptible::new(file, job.progress().clone()));
+        return stream(name, bytes, options, request, job);
     }
     job.progress()
         .begin(format!("reading {name}"), "B", Some(about.len()))?;
-    let bytes = counted(file.try_clone().map_err(failed)?, job);
-    Content {
-        name,
-        bytes,
-        file: Some(file),
-        packings: 0,
-    }
-    .open(options, request, job)
+    let bytes = with_progress(file.try_clone().map_err(failed)?, job);
+    Content::new(name, bytes, Some(file)).open(options, request, job)
 }
 
+/// Opens bytes that can be read only once.
 pub(super) fn stream(
     name: String,
     bytes: Bytes,
@@ -93,15 +87,10 @@ pub(super) fn stream(
     job: &Job,
 ) -> Result<Opened> {
     job.progress().begin(format!("reading {name}"), "B", None)?;
-    Content {
-        name,
-        bytes: counted(bytes, job),
-        file: None,
-        packings: 0,
-    }
-    .open(options, request, job)
+    Content::new(name, with_progress(bytes, job), None).open(options, request, job)
 }
 
+/// The bytes of a file whose format is not known yet.
 struct Content {
     name: String,
     bytes: Bytes,
@@ -112,6 +101,15 @@ struct Content {
 }
 
 impl Content {
+    fn new(name: String, bytes: Bytes, file: Option<File>) -> Self {
+        Self {
+            name,
+            bytes,
+            file,
+            packings: 0,
+        }
+    }
+
     fn open(self, options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Opened> {
         let Self {
             name,
@@ -120,19 +118,23 @@ impl Content {
             packings,
         } = self;
         if packings > MAX_PACKINGS {
-            return Err(Error::input(
-                name,
-                "it is packed past the limit of two times: unpack it",
-            ));
+            let cause = "the file is packed more than twice, which is past the limit: unpack it";
+            return Err(Fault::new(InputFault::LimitExceeded, cause).in_table(name));
         }
         let failed = |error| read_error(&name, error, job);
         let mut magic = Vec::new();
-        bytes.by_ref().take(4).read_to_end(&mut magic).map_err(failed)?;
-        let bytes: Bytes = Box::new(Cursor::new(magic.clone()).chain(bytes));
-        let unpacked: Bytes = match magic[..] {
-            _ if is_gzip(&magic) => Box::new(MultiGzDecoder::new(bytes)),
-            _ if is_zstd(&magic) => unzstd(bytes).map_err(failed)?,
-            [b'P', b'K', 3, 4] => match zipped::open(&name, seekable(file, bytes).map_err(failed)?, job)? {
+        bytes
+            .by_ref()
+            .take(MAGIC_BYTES)
+            .read_to_end(&mut magic)
+            .map_err(failed)?;
+        let format = Container::of(&magic).map_err(|fault| fault.in_table(&name))?;
+        let bytes: Bytes = Box::new(Cursor::new(magic).chain(bytes));
+
+        let unpacked: Bytes = match format {
+            Container::Gzip => Box::new(MultiGzDecoder::new(bytes)),
+            Container::Zstd => unzstd(bytes).map_err(failed)?,
+            Container::Zip => match zipped::open(&name, seekable(file, bytes).map_err(failed)?, job)? {
                 Zip::Table(member) => member,
                 #[cfg(feature = "xlsx")]
                 Zip::Workbook(file) => {
@@ -140,38 +142,59 @@ impl Content {
                 }
             },
             #[cfg(feature = "parquet")]
-            [b'P', b'A', b'R', b'1'] => {
-                let batches = super::parquet::batches(seekable(file, bytes).map_err(failed)?)
-                    .map_err(|error| Error::input(&name, format!("the file is truncated or damaged ({error})")))?;
+            Container::Parquet => {
+                let file = seekable(file, bytes).map_err(failed)?;
+                let batches = super::parquet::batches(file).map_err(|error| Fault::damaged(error).in_table(&name))?;
                 return Ok(Opened::of(Some(Reader::of_batches(name, batches, request, job)?)));
             }
-            [b'B', b'Z', b'h', b'1'..=b'9'] | [0xfd, b'7', b'z', b'X'] => {
-                return Err(Error::input(
-                    name,
-                    "of compressed files, only gzip, zstd and zip can be read",
-                ));
-            }
-            [b'<', b'?', b'x', b'm'] => {
-                return Err(Error::input(
-                    name,
-                    "this is XML, not a table; GEXF and GraphML are for Graph.read",
-                ));
-            }
-            [0xd0, 0xcf, 0x11, 0xe0] => {
-                return Err(Error::input(
-                    name,
-                    "this is an old or encrypted Excel file: save it as xlsx or CSV",
-                ));
-            }
-            _ => return text::open(name, bytes, options, request.roles, job),
+            Container::Text => return text::open(name, bytes, options, request.roles, job),
         };
-        Self {
+        let inner = Self {
             name,
             bytes: unpacked,
             file: None,
             packings: packings + 1,
+        };
+        inner.open(options, request, job)
+    }
+}
+
+/// What a file's first bytes say that it is.
+enum Container {
+    Gzip,
+    Zstd,
+    Zip,
+    #[cfg(feature = "parquet")]
+    Parquet,
+    Text,
+}
+
+impl Container {
+    /// Fails for the common formats that cannot be read.
+    fn of(magic: &[u8]) -> Result<Self, Fault> {
+        const XZ: &[u8] = b"\xfd7zX";
+        const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+        if is_gzip(magic) {
+            return Ok(Self::Gzip);
         }
-        .open(options, request, job)
+        if is_zstd(magic) {
+            return Ok(Self::Zstd);
+        }
+        match magic {
+            b"PK\x03\x04" => Ok(Self::Zip),
+            #[cfg(feature = "parquet")]
+            b"PAR1" => Ok(Self::Parquet),
+            // The first is bzip2.
+            [b'B', b'Z', b'h', b'1'..=b'9'] | XZ => {
+                Err(unsupported("of compressed files, only gzip, zstd and zip can be read"))
+            }
+            b"<?xm" => Err(unsupported("this is XML, not a table").with_advice(Advice::ReadAsNetwork)),
+            OLD_OFFICE => Err(unsupported(
+                "this is an old or encrypted Excel file: save it as xlsx or CSV",
+            )),
+            _ => Ok(Self::Text),
+        }
     }
 }
 
@@ -199,7 +222,7 @@ fn is_zstd(start: &[u8]) -> bool {
 
 /// A file's bytes, unpacked if they begin as gzip or zstd does. Reading them moves on the job's current step.
 pub(crate) fn open_unpacked(path: &Path, job: &Job) -> io::Result<Bytes> {
-    let mut bytes = BufReader::with_capacity(1 << 18, counted(File::open(path)?, job));
+    let mut bytes = BufReader::with_capacity(BUFFER_BYTES, with_progress(File::open(path)?, job));
     let start = bytes.fill_buf()?;
     if is_gzip(start) {
         Ok(Box::new(flate2::bufread::MultiGzDecoder::new(bytes)))
@@ -219,14 +242,11 @@ fn unzstd(bytes: Bytes) -> io::Result<Bytes> {
 /// The bytes of a file that is not a table, unpacked if its name ends in `.gz` or `.zst`.
 #[cfg(feature = "formats")]
 pub(crate) fn open_file(path: &Path, job: &Job) -> Result<Bytes> {
-    let failed = |error| Error::io(path.display(), error);
+    let failed = |error| crate::Error::io(path.display(), error);
     let file = File::open(path).map_err(failed)?;
-    job.progress().begin(
-        format!("reading {}", path.display()),
-        "B",
-        file.metadata().ok().map(|about| about.len()),
-    )?;
-    let bytes = counted(file, job);
+    let size = file.metadata().ok().map(|about| about.len());
+    job.progress().begin(format!("reading {}", path.display()), "B", size)?;
+    let bytes = with_progress(file, job);
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("gz") => Ok(Box::new(MultiGzDecoder::new(bytes))),
         Some("zst") => unzstd(bytes).map_err(failed),

@@ -20,16 +20,14 @@ use super::background::Background;
 use super::bytes::{Batches, write_failure};
 use crate::{Error, Result};
 
+const READ_BATCH_ROWS: usize = 1 << 14;
 /// A group of rows stays in memory until it is whole.
 const GROUP_BYTES: usize = 32 << 20;
 const GROUP_ROWS: usize = 1 << 20;
 
 pub(super) fn batches(file: File) -> Result<Batches, ParquetError> {
-    Ok(Box::new(
-        ParquetRecordBatchReaderBuilder::try_new(file)?
-            .with_batch_size(1 << 14)
-            .build()?,
-    ))
+    let builder = ParquetRecordBatchReaderBuilder::try_new(file)?;
+    Ok(Box::new(builder.with_batch_size(READ_BATCH_ROWS).build()?))
 }
 
 /// Encodes each group of rows on a thread of its own. Where a group ends does not depend on the number of threads.
@@ -65,7 +63,7 @@ impl<W: Write + Send> Writer<W> {
         })
     }
 
-    /// It takes batches [`without_views`].
+    /// The batch must have gone through [`without_views`].
     pub fn write(&mut self, batch: RecordBatch) -> Result<(), ParquetError> {
         for column in batch.columns() {
             self.group.bytes += column.to_data().get_slice_memory_size()?;
@@ -73,10 +71,9 @@ impl<W: Write + Send> Writer<W> {
         self.group.rows += batch.num_rows();
         self.group.batches.push(batch);
         if self.group.bytes >= GROUP_BYTES || self.group.rows >= GROUP_ROWS {
-            self.end_group()
-        } else {
-            Ok(())
+            self.end_group()?;
         }
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<(), ParquetError> {
@@ -109,7 +106,7 @@ impl<W: Write + Send> Writer<W> {
     }
 }
 
-/// There is a writer for each column, or for each of its leaves if it holds records.
+/// Encodes one group of rows. There is a writer for each column, or for each field of a column of records.
 fn encode(
     schema: &Schema,
     batches: Vec<RecordBatch>,
@@ -127,7 +124,7 @@ fn encode(
     writers.into_iter().map(ArrowColumnWriter::close).collect()
 }
 
-/// A file records its Arrow types, and pandas cannot read polars' views of text inside a list.
+/// Turns string views into plain strings. A file records its Arrow types, and pandas cannot read views inside a list.
 pub(super) fn without_views(batch: &RecordBatch) -> Result<RecordBatch> {
     let schema = plain_schema(&batch.schema());
     let mut arrays = Vec::new();

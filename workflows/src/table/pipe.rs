@@ -7,6 +7,10 @@ use std::time::Duration;
 use linkweave_linkgraph::Progress;
 
 const PIECE_BYTES: usize = 1 << 17;
+/// How many pieces the thread may read ahead.
+const MAX_WAITING_PIECES: usize = 16;
+/// How often a waiting reader checks whether the job is cancelled.
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 type Sender = SyncSender<io::Result<Vec<u8>>>;
 
@@ -24,7 +28,7 @@ impl Interruptible {
 
     /// Runs `feed` on a thread, and gives what it sends.
     pub fn fed_by(progress: Progress, feed: impl FnOnce(Sender) + Send + 'static) -> Self {
-        let (sender, pieces) = mpsc::sync_channel(16);
+        let (sender, pieces) = mpsc::sync_channel(MAX_WAITING_PIECES);
         std::thread::spawn(move || feed(sender));
         Self {
             pieces,
@@ -49,7 +53,7 @@ pub(super) fn send_pieces(mut source: impl Read, sender: &Sender) {
 impl Read for Interruptible {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.current.position() == self.current.get_ref().len() as u64 {
-            match self.pieces.recv_timeout(Duration::from_millis(50)) {
+            match self.pieces.recv_timeout(CHECK_INTERVAL) {
                 Ok(piece) => self.current = Cursor::new(piece?),
                 Err(RecvTimeoutError::Timeout) => self.progress.check().map_err(io::Error::other)?,
                 Err(RecvTimeoutError::Disconnected) => return Ok(0),

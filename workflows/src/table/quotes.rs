@@ -5,34 +5,42 @@ use memchr::{memchr, memchr_iter, memchr2};
 
 use super::Quoting;
 use super::row::{Dialect, Row};
+use crate::error::Fault;
+use crate::{Advice, InputFault};
 
 /// Why a row's quotes cannot be read.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum BadQuote {
+    /// A quote opens a cell and does not close it.
     Unclosed,
-    /// It closes where a cell ends, but around what seem to be rows.
+    /// A quote closes where a cell ends, but around what seem to be rows.
     AroundRows,
+    /// A quote inside a cell has a backslash before it.
     AfterBackslash,
 }
 
-impl BadQuote {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::AroundRows => {
-                "a quote opens here and closes some lines on, around what seem to be rows. If quotes are plain text \
-                 in this file, give quoting=\"none\" or --quoting none; if the lines are one cell, give \"double\""
-            }
-            Self::Unclosed => {
-                "a quote opens here and is not closed in its row: the file is truncated, or the quote is a stray one. \
-                 If quotes are plain text in this file, give quoting=\"none\" or --quoting none"
-            }
-            Self::AfterBackslash => {
-                "a quote inside a cell has a backslash before it, as Spark writes: \
-                 give quoting=\"backslash\" or --quoting backslash"
-            }
-        }
+impl From<BadQuote> for Fault {
+    fn from(bad_quote: BadQuote) -> Self {
+        let (cause, advice) = match bad_quote {
+            BadQuote::Unclosed => (
+                "a quote opens here and is not closed in its row: the file is truncated, or the quote is a stray one",
+                Advice::IgnoreQuotes,
+            ),
+            BadQuote::AroundRows => (
+                "a quote opens here and closes some lines later, around what seem to be rows",
+                Advice::ChooseQuoting,
+            ),
+            BadQuote::AfterBackslash => (
+                "a quote inside a cell has a backslash before it, as Spark writes",
+                Advice::UseBackslashQuoting,
+            ),
+        };
+        Self::new(InputFault::BadQuoting, cause).with_advice(advice)
     }
+}
 
+impl BadQuote {
+    /// The likeliest reason why a row's quote does not close.
     fn of_unclosed(written: &[u8], quoting: Quoting) -> Self {
         let line = &written[..memchr(b'\n', written).unwrap_or(written.len())];
         let has_backslash = quoting == Quoting::Double && memchr::memmem::find(line, b"\\\"").is_some();
@@ -44,15 +52,17 @@ impl BadQuote {
     }
 }
 
-/// `csv-core`, with buffers that grow.
+/// Parses one row at a time with `csv-core`, into buffers that grow.
 pub(super) struct QuotedRows {
     parser: csv_core::Reader,
     delimiter: u8,
     quoting: Quoting,
     may_be_unquoted: bool,
+    /// The last row's cells, one after another. Only the first `length` bytes count.
     bytes: Vec<u8>,
-    ends: Vec<usize>,
     length: usize,
+    /// Where each cell ends in `bytes`. Only the first `cells` count.
+    ends: Vec<usize>,
     cells: usize,
 }
 
@@ -75,11 +85,12 @@ impl QuotedRows {
         }
     }
 
-    /// Reads the row that `text` begins with, and returns its length with its line end; `None` if it has no end there.
+    /// Parses the row that `text` begins with. Returns its length with its line end, if it ends in `text`.
     fn read(&mut self, text: &[u8]) -> Option<usize> {
         self.parser.reset();
-        (self.length, self.cells) = (0, 0);
-        // A blank line first: on its first input, the parser would drop a byte order mark.
+        self.length = 0;
+        self.cells = 0;
+        // The parser drops a byte order mark from its first input, so it is given a blank line first.
         self.parser.read_record(b"\n", &mut self.bytes, &mut self.ends);
         let mut taken = 0;
         while taken < text.len() {
@@ -88,7 +99,9 @@ impl QuotedRows {
                 &mut self.bytes[self.length..],
                 &mut self.ends[self.cells..],
             );
-            (taken, self.length, self.cells) = (taken + read, self.length + written, self.cells + ended);
+            taken += read;
+            self.length += written;
+            self.cells += ended;
             match outcome {
                 ReadRecordResult::OutputFull => self.bytes.resize(self.bytes.len() * 2, 0),
                 ReadRecordResult::OutputEndsFull => self.ends.resize(self.ends.len() * 2, 0),
@@ -99,43 +112,56 @@ impl QuotedRows {
         None
     }
 
-    /// The length of the row that `text` begins with, if it ends there. With `is_enough`, a quote that is still open at
-    /// the end of the text will not close.
-    pub fn length(&mut self, text: &[u8], is_enough: bool) -> Option<usize> {
-        self.unquoted_line(text, is_enough, true)
-            .map(|line| line.len() + 1)
-            .or_else(|| self.read(text))
+    /// The length of the row that `text` begins with, if it ends in `text`.
+    ///
+    /// With `is_final`, a quote that is still open at the end of `text` is taken never to close.
+    pub fn length(&mut self, text: &[u8], is_final: bool) -> Option<usize> {
+        let context = Context {
+            is_final,
+            needs_next_line: true,
+        };
+        match self.unquoted_line(text, context) {
+            Some(line) => Some(line.len() + 1),
+            None => self.read(text),
+        }
     }
 
     /// The row that `text` begins with, and its length with its line end.
+    ///
+    /// `is_cut` says that the file stops with no line end. A quote left open in its last line is then a sign of damage.
     pub fn row(&mut self, text: &str, number: u64, is_cut: bool) -> Result<(Row<'_>, usize), BadQuote> {
-        let length = if let Some(line) = self.unquoted_line(text.as_bytes(), true, is_cut) {
-            self.split(&text[..line.len()]);
+        let context = Context {
+            is_final: true,
+            needs_next_line: is_cut,
+        };
+        let length = if let Some(line) = self.unquoted_line(text.as_bytes(), context) {
+            self.split_at_tabs(&text[..line.len()]);
             line.len() + 1
         } else {
             let length = self
                 .read(text.as_bytes())
                 .ok_or_else(|| BadQuote::of_unclosed(text.as_bytes(), self.quoting))?;
-            self.check(&text[..length])?;
+            self.restore_stray_quotes(&text[..length])?;
+            if self.may_be_unquoted && self.seems_several_rows(&text[..length]) {
+                return Err(BadQuote::AroundRows);
+            }
             length
         };
         let text = str::from_utf8(&self.bytes[..self.length]).unwrap_or_default();
-        Ok((
-            Row {
-                text,
-                ends: &self.ends[..self.cells],
-                written_with: None,
-                number,
-            },
-            length,
-        ))
+        let row = Row {
+            text,
+            ends: &self.ends[..self.cells],
+            written_with: None,
+            number,
+        };
+        Ok((row, length))
     }
 
     /// The first line, if its quotes are plain text.
     ///
     /// Many programs write tab-separated text with no quoting at all. There, a quote that opens a cell and does not
-    /// close it is part of the text, as long as its line is as wide as the next. `needs_next` asks for there to be one.
-    fn unquoted_line<'t>(&self, text: &'t [u8], is_enough: bool, needs_next: bool) -> Option<&'t [u8]> {
+    /// close it is part of the text, as long as its line is as wide as the next.
+    fn unquoted_line<'t>(&self, text: &'t [u8], context: Context) -> Option<&'t [u8]> {
         if !self.may_be_unquoted {
             return None;
         }
@@ -147,10 +173,10 @@ impl QuotedRows {
             if end > line.len() {
                 let is_stray = text
                     .get(end)
-                    .map_or(is_enough, |next| *next != b'\t' && !is_line_end(next));
+                    .map_or(context.is_final, |next| *next != b'\t' && !is_line_end(next));
                 let fits = lines
                     .next()
-                    .map_or(!needs_next, |next| count_tabs(next) == count_tabs(line));
+                    .map_or(!context.needs_next_line, |next| count_tabs(next) == count_tabs(line));
                 let has_backslash = BadQuote::of_unclosed(line, self.quoting) == BadQuote::AfterBackslash;
                 return (is_stray && !has_backslash && fits).then_some(line);
             }
@@ -159,8 +185,10 @@ impl QuotedRows {
         None
     }
 
-    fn split(&mut self, line: &str) {
-        (self.length, self.cells) = (0, 0);
+    /// Takes a line whose quotes are plain text as the last row.
+    fn split_at_tabs(&mut self, line: &str) {
+        self.length = 0;
+        self.cells = 0;
         self.bytes.resize(self.bytes.len().max(line.len()), 0);
         self.ends
             .resize(self.ends.len().max(count_tabs(line.as_bytes()) + 1), 0);
@@ -172,14 +200,15 @@ impl QuotedRows {
         }
     }
 
-    /// Checks the row just read from `written`, in which a stray quote may have swallowed the rows after it.
+    /// Compares the last row with the way it is `written`, because the parser accepts any use of quotes.
     ///
-    /// The parser forgives any use of quotes. Here, a cell such as `"Hi" she said` gets its own back.
-    fn check(&mut self, written: &str) -> Result<(), BadQuote> {
-        let (mut rest, delimiter) = (&written.as_bytes()[..written.len() - 1], self.delimiter);
+    /// A cell such as `"Hi" she said` gets its quotes back. If such a cell spans lines, a stray quote has swallowed the
+    /// rows after it, which is an error.
+    fn restore_stray_quotes(&mut self, written: &str) -> Result<(), BadQuote> {
+        let mut rest = &written.as_bytes()[..written.len() - 1];
         for cell in 0..self.cells {
             let quoted = quoted_length(rest, self.quoting);
-            let length = quoted + memchr(delimiter, &rest[quoted..]).unwrap_or(rest.len() - quoted);
+            let length = quoted + memchr(self.delimiter, &rest[quoted..]).unwrap_or(rest.len() - quoted);
             if quoted > 0 && !rest[quoted..length].trim_ascii().is_empty() {
                 if self.quoting == Quoting::Double && rest[..quoted].ends_with(b"\\\"") {
                     return Err(BadQuote::AfterBackslash);
@@ -187,32 +216,41 @@ impl QuotedRows {
                 if memchr2(b'\n', b'\r', &rest[..length]).is_some() {
                     return Err(BadQuote::of_unclosed(written.as_bytes(), self.quoting));
                 }
-                let parsed = cell.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[cell];
-                let added = length - parsed.len();
-                self.bytes.splice(parsed, rest[..length].iter().copied());
-                self.ends[cell..self.cells].iter_mut().for_each(|end| *end += added);
-                self.length += added;
+                self.replace_cell(cell, &rest[..length]);
             }
             rest = rest.get(length + 1..).unwrap_or_default();
         }
-        // Cells seldom hold tabs: lines that each have a row's worth of them are rows.
-        let mut tabs_by_line = written
-            .as_bytes()
-            .split(is_line_end)
-            .filter(|line| !line.is_empty())
-            .map(count_tabs)
-            .peekable();
-        if self.may_be_unquoted
-            && let Some(first) = tabs_by_line.next()
-            && first > 0
-            && first + 1 >= self.cells
-            && tabs_by_line.peek().is_some()
-            && tabs_by_line.all(|tabs| tabs == first)
-        {
-            return Err(BadQuote::AroundRows);
-        }
         Ok(())
     }
+
+    /// Puts a longer text in place of one of the last row's cells.
+    fn replace_cell(&mut self, cell: usize, text: &[u8]) {
+        let start = if cell == 0 { 0 } else { self.ends[cell - 1] };
+        let old = start..self.ends[cell];
+        let added = text.len() - old.len();
+        self.bytes.splice(old, text.iter().copied());
+        for end in &mut self.ends[cell..self.cells] {
+            *end += added;
+        }
+        self.length += added;
+    }
+
+    /// Whether the last row is `written` on several lines that each have the tabs of a whole row. Cells seldom do that.
+    fn seems_several_rows(&self, written: &str) -> bool {
+        let lines = written.as_bytes().split(is_line_end).filter(|line| !line.is_empty());
+        let mut tabs_by_line = lines.map(count_tabs).peekable();
+        let Some(first) = tabs_by_line.next() else { return false };
+        first > 0 && first + 1 >= self.cells && tabs_by_line.peek().is_some() && tabs_by_line.all(|tabs| tabs == first)
+    }
+}
+
+/// What to assume at the end of a text, when judging whether a line's quotes are plain text.
+#[derive(Clone, Copy)]
+struct Context {
+    /// A quote that is still open at the end will never close.
+    is_final: bool,
+    /// A line counts as unquoted only if another follows it.
+    needs_next_line: bool,
 }
 
 fn is_line_end(byte: &u8) -> bool {
@@ -223,7 +261,7 @@ fn count_tabs(line: &[u8]) -> usize {
     memchr_iter(b'\t', line).count()
 }
 
-/// How much of a cell as written is in its opening quotes: nothing, if it has none.
+/// The length of the quoted part that a cell begins with. It is 0 if the cell does not begin with a quote.
 fn quoted_length(cell: &[u8], quoting: Quoting) -> usize {
     let escape = if quoting == Quoting::Backslash { b'\\' } else { b'"' };
     let mut length = 0;
@@ -237,6 +275,7 @@ fn quoted_length(cell: &[u8], quoting: Quoting) -> usize {
             if cell[length - 1] == b'"' {
                 break;
             }
+            // The byte after a backslash is skipped.
             length += 1;
         }
     }

@@ -2,20 +2,21 @@
 
 use super::Role;
 
-/// What a job wants of a table.
+/// The columns that a job will read. They help to find the header, and may save a pass over the file.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Request<'a> {
+    /// The columns that the job is about.
     pub roles: &'a [Role<'a>],
-    /// Other columns that it will look for.
+    /// Other columns that the job will look for.
     pub others: &'a [&'a str],
-    /// Columns that it will take from this table if it has them, and else from another.
+    /// Columns that the job will take from this table if it has them, and else from another.
     pub unless_present: &'a [&'a str],
-    /// It reads no columns but those, and only as text. JSON then takes one pass, not two.
+    /// The job reads only the columns above, and only as text. JSON then takes one pass instead of two.
     pub needs_no_others: bool,
-    /// It wants all the rows as one batch, so a frame is not cut up to be put together again.
+    /// The job wants all the rows as one batch, so a table in memory is not cut into slices.
     pub wants_one_batch: bool,
     /// A workbook gives each of its sheets.
-    #[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
+    #[cfg_attr(not(feature = "xlsx"), allow(dead_code, reason = "only workbooks have sheets"))]
     pub all_sheets: bool,
 }
 
@@ -39,10 +40,20 @@ impl<'a> Request<'a> {
 /// What a job reads of each row.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Selection<'a> {
-    /// The columns, each once, if not all.
+    /// The columns to read, each once. `None` stands for all.
     pub only: Option<&'a [usize]>,
-    /// The JSON records themselves, too.
+    /// Whether each batch also has the JSON records as they were written.
     pub with_records: bool,
-    /// The records that the items of lists are in, too.
+    /// Whether each batch also has the [`Ancestors`](super::Ancestors) of the items of lists.
     pub with_ancestors: bool,
+}
+
+impl Selection<'_> {
+    /// The positions of the selected columns, in a table that has `width` columns.
+    pub(super) fn columns(&self, width: usize) -> Vec<usize> {
+        match self.only {
+            Some(columns) => columns.to_vec(),
+            None => (0..width).collect(),
+        }
+    }
 }

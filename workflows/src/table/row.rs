@@ -2,14 +2,15 @@
 
 use super::Quoting;
 
+/// How the rows of a text are written.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Dialect {
-    /// None for a list with one value to a line.
+    /// `None` for a list that has one value on each line.
     pub delimiter: Option<u8>,
     /// The byte by which lines are counted. Either of CR and LF ends a row.
     pub newline: u8,
     pub quoting: Quoting,
-    /// Whether it is a TSV of which nobody has said that it is quoted.
+    /// Whether the text is a TSV whose quoting was not given. Many programs write those with no quoting at all.
     pub may_be_unquoted: bool,
 }
 
@@ -18,8 +19,8 @@ impl Dialect {
         memchr::memchr_iter(self.newline, text).count() as u64
     }
 
+    /// The delimiter. For a list, it is a byte that no UTF-8 text has.
     pub fn delimiter_byte(&self) -> u8 {
-        // No UTF-8 text has this byte.
         self.delimiter.unwrap_or(0xff)
     }
 }
@@ -32,18 +33,21 @@ pub(crate) struct Row<'a> {
     pub(super) ends: &'a [usize],
     /// The delimiter between the cells, if `text` is the row as written and has no quote.
     pub(super) written_with: Option<u8>,
-    /// Its line in the file, or its row in a frame.
+    /// The row's line in a file, or its position in a table in memory.
     pub number: u64,
 }
 
 impl<'a> Row<'a> {
-    /// The cell, or nothing if the row is too short to have it.
+    /// The cell at a position. It is empty if the row is too short.
     #[inline(always)]
     pub fn cell(&self, index: usize) -> &'a str {
         let Some(&end) = self.ends.get(index) else { return "" };
-        let start = index
-            .checked_sub(1)
-            .map_or(0, |before| self.ends[before] + usize::from(self.written_with.is_some()));
+        let delimiter_length = usize::from(self.written_with.is_some());
+        let start = if index == 0 {
+            0
+        } else {
+            self.ends[index - 1] + delimiter_length
+        };
         self.text.get(start..end).unwrap_or_default()
     }
 

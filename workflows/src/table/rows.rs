@@ -8,44 +8,75 @@ use wide::u8x32;
 use super::quotes::{BadQuote, QuotedRows};
 use super::row::{Dialect, Row};
 
-/// Calls `visit` with each row of a text that ends with a line end, and with the offset at which the row starts.
-/// `bad_quote` makes the error for a quote that runs on from some line. With `is_cut`, the file itself stops
-/// before the last line end.
+/// How many bytes are searched at once. Each has one bit in a `u64`.
+const WINDOW_BYTES: usize = 64;
+/// Fills the last window. It is a continuation byte of UTF-8, which is never a delimiter.
+const PADDING: u8 = 0x80;
+
+/// Some whole lines of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Lines<'a> {
+    /// It ends with a line end.
+    pub text: &'a str,
+    pub first_line: u64,
+    /// Whether the last line end was added, because the file stops without one.
+    pub is_cut: bool,
+}
+
+/// Calls `visit` with each row that is not blank, and with the offset at which the row starts.
+///
+/// `bad_quote` makes the error for a line whose quotes cannot be read.
 #[inline(always)]
 pub(super) fn for_each<E>(
-    text: &str,
-    first_line: u64,
+    lines: Lines<'_>,
     dialect: Dialect,
-    is_cut: bool,
     bad_quote: impl Fn(u64, BadQuote) -> E,
     mut visit: impl FnMut(&Row<'_>, usize) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (bytes, delimiter) = (text.as_bytes(), dialect.delimiter_byte());
-    let (mut ends, mut quoted) = (Vec::new(), None);
-    let (mut line, mut start, mut window) = (first_line, 0, 0);
+    let Lines {
+        text,
+        first_line,
+        is_cut,
+    } = lines;
+    let bytes = text.as_bytes();
+    let delimiter = dialect.delimiter_byte();
+    let mut quoted = None;
+
+    // The current row: its line, its offset, and the ends of its cells so far.
+    let mut line = first_line;
+    let mut start = 0;
+    let mut ends = Vec::new();
+    // The offset of the current window, and a bit for each delimiter, quote or line end in it that is still to come.
+    let mut window = 0;
     let mut signs = signs_in(bytes, delimiter);
     loop {
         while signs == 0 {
-            window += 64;
+            window += WINDOW_BYTES;
             if window >= bytes.len() {
                 return Ok(());
             }
             signs = signs_in(&bytes[window..], delimiter);
         }
         let at = window + signs.trailing_zeros() as usize;
+        // This clears the lowest bit that is set.
         signs &= signs - 1;
         ends.push(at - start);
         if bytes[at] == delimiter {
             continue;
         }
-        let (row, next, lines) = if bytes[at] == b'"' {
+
+        let row_start = start;
+        let row = if bytes[at] == b'"' {
+            // The whole row is read again by the parser, and the search goes on after it.
             let quoted = quoted.get_or_insert_with(|| QuotedRows::new(dialect));
             let (row, length) = quoted
                 .row(&text[start..], line, is_cut)
                 .map_err(|cause| bad_quote(line, cause))?;
-            let next = start + length;
-            (window, signs) = (next, signs_in(&bytes[next..], delimiter));
-            (row, next, dialect.count_lines(&bytes[start..next]))
+            start += length;
+            line += dialect.count_lines(&bytes[row_start..start]);
+            window = start;
+            signs = signs_in(&bytes[start..], delimiter);
+            row
         } else {
             let row = Row {
                 text: &text[start..at],
@@ -53,12 +84,13 @@ pub(super) fn for_each<E>(
                 written_with: Some(delimiter),
                 number: line,
             };
-            (row, at + 1, u64::from(bytes[at] == dialect.newline))
+            start = at + 1;
+            line += u64::from(bytes[at] == dialect.newline);
+            row
         };
         if !row.is_blank() {
-            visit(&row, start)?;
+            visit(&row, row_start)?;
         }
-        (start, line) = (next, line + lines);
         ends.clear();
     }
 }
@@ -66,10 +98,10 @@ pub(super) fn for_each<E>(
 /// A bit for each of the first 64 bytes that is the delimiter, a quote or a line end.
 #[inline(always)]
 fn signs_in(bytes: &[u8], delimiter: u8) -> u64 {
-    let window: [u8; 64] = bytes
+    let window: [u8; WINDOW_BYTES] = bytes
         .first_chunk()
         .copied()
-        .unwrap_or_else(|| std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0x80)));
+        .unwrap_or_else(|| std::array::from_fn(|at| *bytes.get(at).unwrap_or(&PADDING)));
     window.as_chunks().0.iter().rev().fold(0, |signs, &half| {
         let is = |sign| u8x32::new(half).simd_eq(u8x32::splat(sign));
         signs << 32 | u64::from((is(delimiter) | is(b'"') | is(b'\n') | is(b'\r')).to_bitmask())
@@ -80,6 +112,41 @@ fn signs_in(bytes: &[u8], delimiter: u8) -> u64 {
 mod tests {
     use super::*;
     use crate::table::Quoting;
+
+    /// The rows up to the first bad quote, and whether there is none.
+    fn our_rows(text: &str) -> (Vec<Vec<String>>, bool) {
+        let dialect = Dialect {
+            delimiter: Some(b','),
+            newline: b'\n',
+            quoting: Quoting::Double,
+            may_be_unquoted: false,
+        };
+        let lines = Lines {
+            text,
+            first_line: 1,
+            is_cut: false,
+        };
+        let mut rows = Vec::new();
+        let visit = |row: &Row<'_>, start: usize| {
+            assert_eq!(row.number, 1 + text[..start].matches('\n').count() as u64);
+            rows.push(row.cells().map(String::from).collect());
+            Ok(())
+        };
+        let outcome = for_each(lines, dialect, |_, _| (), visit);
+        (rows, outcome.is_ok())
+    }
+
+    /// The rows that are not blank.
+    fn rows_of_csv_crate(text: &str) -> Vec<Vec<String>> {
+        let reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let rows = reader
+            .into_records()
+            .map(|row| row.unwrap().iter().map(String::from).collect::<Vec<_>>());
+        rows.filter(|row| !row.concat().trim().is_empty()).collect()
+    }
 
     #[test]
     fn equals_the_csv_crate() {
@@ -105,44 +172,20 @@ mod tests {
                 .map(|_| pieces[rng.usize(..pieces.len())])
                 .collect::<String>()
                 + "\n";
-            let mut ours = Vec::new();
-            let outcome = for_each(
-                &text,
-                1,
-                Dialect {
-                    delimiter: Some(b','),
-                    newline: b'\n',
-                    quoting: Quoting::Double,
-                    may_be_unquoted: false,
-                },
-                false,
-                |_, _| (),
-                |row, start| {
-                    assert_eq!(row.number, 1 + text[..start].matches('\n').count() as u64);
-                    ours.push(row.cells().map(String::from).collect::<Vec<_>>());
-                    Ok(())
-                },
-            );
-            let reader = csv::ReaderBuilder::new()
-                .has_headers(false)
-                .flexible(true)
-                .from_reader(text.as_bytes());
-            let theirs = reader
-                .into_records()
-                .map(|row| row.unwrap().iter().map(String::from).collect::<Vec<_>>());
-            let theirs: Vec<_> = theirs.filter(|row| !row.concat().trim().is_empty()).collect();
+            let (ours, is_whole) = our_rows(&text);
+            let theirs = rows_of_csv_crate(&text);
             // We differ only in keeping stray quotes, and in refusing those that span lines.
             let is_alike = |(ours, theirs): (&String, &String)| {
                 ours == theirs || (ours.starts_with('"') && ours.replace('"', "") == theirs.replace('"', ""))
             };
-            assert!(outcome.is_err() || ours.len() == theirs.len(), "{text:?}");
+            assert!(!is_whole || ours.len() == theirs.len(), "{text:?}");
             assert!(
                 ours.iter()
                     .zip(&theirs)
                     .all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(is_alike)),
                 "{text:?}"
             );
-            compared += usize::from(outcome.is_ok());
+            compared += usize::from(is_whole);
         }
         assert!(compared > 3000);
     }

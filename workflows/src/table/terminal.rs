@@ -1,21 +1,23 @@
-//! Keeping other people's text from commanding a terminal.
+//! Keeping control characters in other people's text from reaching a terminal.
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-/// The text with each control character spelt out, as in `\x1b`. Tabs and line ends stay.
+/// The text with each control character spelt out, as in `\x1b`, so that it is safe to show on a terminal.
+///
+/// Tabs and line ends stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |sign: char| sign.is_control() && !matches!(sign, '\n' | '\t');
+    let is_unsafe = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
     if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len());
-    for sign in text.replace("\r\n", "\n").chars() {
-        if is_unsafe(sign) {
-            let _ = write!(safe, "\\x{:02x}", u32::from(sign));
+    for character in text.replace("\r\n", "\n").chars() {
+        if is_unsafe(character) {
+            let _ = write!(safe, "\\x{:02x}", u32::from(character));
         } else {
-            safe.push(sign);
+            safe.push(character);
         }
     }
     Cow::Owned(safe)

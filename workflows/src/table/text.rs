@@ -1,4 +1,4 @@
-//! Opening text: its encoding and dialect, each asked of a library on the first block.
+//! Opening a text file. Its encoding, its format and its dialect are guessed from its first bytes.
 
 use std::io::{Cursor, Read};
 
@@ -13,51 +13,25 @@ use super::edge_list::EdgeList;
 use super::opened::Opened;
 use super::row::Dialect;
 use super::{Quoting, Reader, Role, TextOptions, json};
-use crate::{Error, Job, Result};
+use crate::error::Fault;
+use crate::{Error, InputFault, Job, Result};
 
+/// The encoding is guessed from this many bytes.
 const FIRST_BLOCK_BYTES: u64 = 1 << 20;
+/// The format and the dialect are guessed from this many bytes.
 const DIALECT_SAMPLE_BYTES: usize = 1 << 16;
+/// The delimiter is guessed from this many rows.
+const DELIMITER_SAMPLE_ROWS: usize = 60;
+/// A file is not text if this many of its first bytes hold more than one zero.
+const BINARY_SAMPLE_BYTES: usize = 200;
 
-pub(super) fn open(
-    name: String,
-    mut bytes: Bytes,
-    options: &TextOptions,
-    roles: &[Role<'_>],
-    job: &Job,
-) -> Result<Opened> {
-    let mut first = Vec::new();
-    bytes
-        .by_ref()
-        .take(FIRST_BLOCK_BYTES)
-        .read_to_end(&mut first)
-        .map_err(|error| read_error(&name, error, job))?;
-    let (encoding, mark_length) = match (Encoding::for_bom(&first), &options.encoding) {
-        (Some(marked), _) => marked,
-        (None, Some(label)) => (named_encoding(label)?, 0),
-        (None, None) => (guess_encoding(&first), 0),
-    };
-    first.drain(..mark_length + json::preamble_length(&first[mark_length..]));
-    let (sample, _) = encoding.decode_without_bom_handling(&first[..first.len().min(DIALECT_SAMPLE_BYTES)]);
-    if sample.bytes().take(200).filter(|&byte| byte == 0).count() > 1 {
-        return Err(Error::input(
-            name,
-            "this is not text, or it is UTF-16 with no byte order mark: save it as UTF-8",
-        ));
-    }
-    let sample = sample.into_owned();
-    let bytes = Cursor::new(first).chain(bytes);
-    let text: Bytes = match encoding == UTF_8 {
-        true => Box::new(bytes),
-        false => Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes)),
-    };
+pub(super) fn open(name: String, bytes: Bytes, options: &TextOptions, roles: &[Role<'_>], job: &Job) -> Result<Opened> {
+    let (text, sample) = decode(&name, bytes, options, job)?;
     if json::is_json(&sample) || json::is_damaged_json(&name, &sample) {
         return Ok(Opened::Json(Box::new(json::records(name, text, &sample, options))));
     }
-    let newline = if sample.split('\r').count() > 2 * sample.split('\n').count() {
-        b'\r'
-    } else {
-        b'\n'
-    };
+
+    let newline = guess_newline(&sample);
     let dialect_of = |delimiter| Dialect {
         delimiter: Some(delimiter),
         newline,
@@ -71,17 +45,59 @@ pub(super) fn open(
         let dialect = dialect_of(list.delimiter());
         let mut blocks = Blocks::new(name, list.into_table(text, newline), dialect);
         blocks.count_lines_from_zero();
-        let options = TextOptions {
-            no_header: false,
-            ..options.clone()
-        };
+        let options = options.clone().no_header(false);
         return Reader::of_text(blocks, &options, roles, job).map(Opened::of);
     }
-    let delimiter = options
-        .delimiter
-        .or_else(|| declared_delimiter(&sample))
-        .unwrap_or_else(|| guess_delimiter(&sample));
-    Reader::of_text(Blocks::new(name, text, dialect_of(delimiter)), options, roles, job).map(Opened::of)
+
+    let given = options.delimiter.or_else(|| declared_delimiter(&sample));
+    let delimiter = given.unwrap_or_else(|| guess_delimiter(&sample));
+    let blocks = Blocks::new(name, text, dialect_of(delimiter));
+    Reader::of_text(blocks, options, roles, job).map(Opened::of)
+}
+
+/// The whole file as a stream of UTF-8, and a sample of its start.
+fn decode(name: &str, mut bytes: Bytes, options: &TextOptions, job: &Job) -> Result<(Bytes, String)> {
+    let mut first = Vec::new();
+    bytes
+        .by_ref()
+        .take(FIRST_BLOCK_BYTES)
+        .read_to_end(&mut first)
+        .map_err(|error| read_error(name, error, job))?;
+    let (encoding, mark_length) = match (Encoding::for_bom(&first), &options.encoding) {
+        (Some(marked), _) => marked,
+        (None, Some(label)) => (named_encoding(label)?, 0),
+        (None, None) => (guess_encoding(&first), 0),
+    };
+    first.drain(..mark_length + json::preamble_length(&first[mark_length..]));
+
+    let (sample, _) = encoding.decode_without_bom_handling(&first[..first.len().min(DIALECT_SAMPLE_BYTES)]);
+    let sample = sample.into_owned();
+    if sample
+        .bytes()
+        .take(BINARY_SAMPLE_BYTES)
+        .filter(|&byte| byte == 0)
+        .count()
+        > 1
+    {
+        let cause = "this is not text, or it is UTF-16 with no byte order mark: save it as UTF-8";
+        return Err(Fault::new(InputFault::BadEncoding, cause).in_table(name));
+    }
+
+    let bytes = Cursor::new(first).chain(bytes);
+    if encoding == UTF_8 {
+        return Ok((Box::new(bytes), sample));
+    }
+    let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes);
+    Ok((Box::new(decoder), sample))
+}
+
+/// Old Macs end lines with a carriage return alone. Such a file may still have a few line feeds, inside its cells.
+fn guess_newline(sample: &str) -> u8 {
+    if sample.split('\r').count() > 2 * sample.split('\n').count() {
+        b'\r'
+    } else {
+        b'\n'
+    }
 }
 
 fn named_encoding(label: &str) -> Result<&'static Encoding> {
@@ -102,31 +118,28 @@ fn guess_encoding(block: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Allow)
 }
 
-/// Excel's `sep=;` first line.
+/// The delimiter in Excel's `sep=;` first line.
 fn declared_delimiter(sample: &str) -> Option<u8> {
-    match sample.trim_start_matches('"').as_bytes() {
-        [
-            b's' | b'S',
-            b'e' | b'E',
-            b'p' | b'P',
-            b'=',
-            delimiter,
-            b'"' | b'\r' | b'\n',
-            ..,
-        ] => Some(*delimiter),
+    let (key, rest) = sample
+        .trim_start_matches('"')
+        .as_bytes()
+        .split_at_checked("sep=".len())?;
+    match rest {
+        [delimiter, b'"' | b'\r' | b'\n', ..] if key.eq_ignore_ascii_case(b"sep=") => Some(*delimiter),
         _ => None,
     }
 }
 
 fn guess_delimiter(sample: &str) -> u8 {
-    // The sniffer would also split at `/`, `&`, `#` and spaces, which every URL has: it sees only the table's shape.
+    // The sniffer would also split at `/`, `&`, `#` and spaces, which every URL has. So it is shown only the
+    // table's shape, with an `x` for each other byte.
     let shape: Vec<_> = sample
         .bytes()
         .map(|byte| if b",;\t|\"\r\n".contains(&byte) { byte } else { b'x' })
         .collect();
     let sniffed = Sniffer::new()
         .quote(Quote::Some(b'"'))
-        .sample_size(SampleSize::Records(60))
+        .sample_size(SampleSize::Records(DELIMITER_SAMPLE_ROWS))
         .sniff_bytes(&shape);
     sniffed.map_or(b',', |found| found.dialect.delimiter)
 }

@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use arrow_array::{LargeStringArray, RecordBatch};
+use arrow_array::RecordBatch;
 use arrow_json::writer::{LineDelimited, WriterBuilder};
 use arrow_schema::SchemaRef;
 
 use super::cells::Csv;
-use super::json::span_of_field;
 use super::{Table, send};
 use crate::{Result, pipeline};
 
@@ -22,7 +21,7 @@ pub(crate) enum Format {
     Parquet,
 }
 
-/// A batch, as far towards the file as any thread can bring it.
+/// A batch that is ready to be written. Any thread can encode one, but only one thread at a time can write.
 pub(crate) enum Encoded {
     Lines(Vec<u8>),
     #[cfg(feature = "parquet")]
@@ -30,15 +29,16 @@ pub(crate) enum Encoded {
 }
 
 impl Format {
+    /// Delimited text in which cells are written as they are.
     pub const fn plain(delimiter: u8) -> Self {
         Self::Delimited(Csv {
             delimiter,
             guards_formulas: false,
-            has_mark: false,
+            has_byte_order_mark: false,
         })
     }
 
-    /// The delimiter, if cells are written as they are.
+    /// The delimiter, if the format is [plain](Self::plain).
     pub fn plain_delimiter(self) -> Option<u8> {
         match self {
             Self::Delimited(csv) if self == Self::plain(csv.delimiter) => Some(csv.delimiter),
@@ -58,7 +58,7 @@ impl Format {
         self.encode_in(Vec::new(), batch)
     }
 
-    /// Lines go in `lines`, an empty buffer that has been used before.
+    /// Encodes a batch into `lines`, an empty buffer that is used again to save an allocation.
     fn encode_in(self, mut lines: Vec<u8>, batch: &RecordBatch) -> Result<Encoded> {
         match self {
             Self::Delimited(csv) => csv.push_lines(&mut lines, batch)?,
@@ -70,76 +70,12 @@ impl Format {
     }
 }
 
-fn push_json_lines(out: &mut Vec<u8>, batch: &RecordBatch) -> Result<()> {
+pub(super) fn push_json_lines(out: &mut Vec<u8>, batch: &RecordBatch) -> Result<()> {
     let mut writer = WriterBuilder::new()
         .with_explicit_nulls(true)
         .build::<_, LineDelimited>(out);
     writer.write(batch)?;
     Ok(writer.finish()?)
-}
-
-fn json_lines(batch: &RecordBatch) -> Result<Vec<u8>> {
-    let mut lines = Vec::new();
-    push_json_lines(&mut lines, batch)?;
-    Ok(lines)
-}
-
-/// JSON objects as they came, each with the fields of its row of `added`, if there are any. The field that is
-/// `replaced`, which is the first of those, loses its old value.
-pub(crate) fn extend_records(
-    records: &LargeStringArray,
-    added: Option<&RecordBatch>,
-    replaced: Option<&str>,
-) -> Result<Encoded> {
-    let mut added = added.cloned();
-    let mut new_values = Vec::new();
-    if let (Some(added), Some(_)) = (&mut added, replaced) {
-        new_values = json_lines(&RecordBatch::try_from_iter([("", added.remove_column(0))])?)?;
-    }
-    let new_fields = added
-        .filter(|added| added.num_columns() > 0)
-        .as_ref()
-        .map(json_lines)
-        .transpose()?
-        .unwrap_or_default();
-    let mut new_values = new_values.split(|&byte| byte == b'\n');
-    let mut new_fields = new_fields.split(|&byte| byte == b'\n');
-
-    let mut out = Vec::new();
-    for record in records {
-        let record = record.filter(|record| record.starts_with('{')).unwrap_or("{}");
-        let inside = record[..record.len() - 1].trim_end();
-        let value = new_values
-            .next()
-            .and_then(|object| object.strip_prefix(b"{\"\":")?.strip_suffix(b"}"));
-        // Only a list or a text of URLs is replaced, and not a number or an object that some record has there.
-        let is_opened = |(new, old): &(&[u8], std::ops::Range<usize>)| match record[old.clone()].trim_start().as_bytes()
-        {
-            [b'[', ..] => true,
-            [b'"', ..] => *new != b"null",
-            _ => false,
-        };
-        match value
-            .zip(replaced.and_then(|name| span_of_field(record, name)))
-            .filter(is_opened)
-        {
-            Some((value, span)) => {
-                out.extend_from_slice(&inside.as_bytes()[..span.start]);
-                out.extend_from_slice(value);
-                out.extend_from_slice(&inside.as_bytes()[span.end..]);
-            }
-            None => out.extend_from_slice(inside.as_bytes()),
-        }
-        match new_fields.next().and_then(|object| object.strip_prefix(b"{")) {
-            Some(fields) => {
-                out.extend((inside != "{").then_some(b','));
-                out.extend_from_slice(fields);
-            }
-            None => out.push(b'}'),
-        }
-        out.push(b'\n');
-    }
-    Ok(Encoded::Lines(out))
 }
 
 /// Writes a table's batches in turn.
@@ -180,14 +116,15 @@ impl<'a> TableWriter<'a> {
         }
     }
 
-    /// Empties `lines`, which can then be filled again.
+    /// Writes encoded lines, and leaves their buffer empty.
     pub fn write_lines(&mut self, lines: &mut Vec<u8>) -> Result<()> {
         match self {
             Self::Lines(out) => send(*out, lines),
             Self::JsonArray { out, is_empty } => {
                 let mut items = Vec::new();
                 for line in lines.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
-                    items.extend_from_slice(if std::mem::take(is_empty) { b"[\n" } else { b",\n" });
+                    items.extend_from_slice(if *is_empty { b"[\n" } else { b",\n" });
+                    *is_empty = false;
                     items.extend_from_slice(line);
                 }
                 lines.clear();
@@ -201,7 +138,10 @@ impl<'a> TableWriter<'a> {
     pub fn finish(self) -> Result<()> {
         match self {
             Self::Lines(_) => Ok(()),
-            Self::JsonArray { out, is_empty } => send(out, &mut if is_empty { b"[]\n" } else { b"\n]\n" }.to_vec()),
+            Self::JsonArray { out, is_empty } => {
+                let ending = if is_empty { b"[]\n" } else { b"\n]\n" };
+                send(out, &mut ending.to_vec())
+            }
             #[cfg(feature = "parquet")]
             Self::Parquet(writer) => writer.finish().map_err(super::parquet::write_error),
         }
@@ -218,7 +158,7 @@ fn other_format() -> crate::Error {
 struct Piece {
     rows: Option<RecordBatch>,
     encoded: Option<Encoded>,
-    /// The buffer of the piece before.
+    /// The buffer of the thread's previous piece.
     spare: Vec<u8>,
 }
 
@@ -231,8 +171,13 @@ pub(super) fn write_batches(
 ) -> Result<()> {
     /// Lines of this size are still in the processor's cache when they are written.
     const PIECE_BYTES: usize = 1 << 20;
+    /// The first piece has this many rows. The size of its lines then tells how many the next ones should have.
+    const FIRST_PIECE_ROWS: usize = 4096;
+    const MIN_PIECE_ROWS: usize = 256;
+    const MAX_PIECE_ROWS: usize = 1 << 15;
+
     let mut writer = TableWriter::new(out, format, schema)?;
-    let piece_rows = AtomicUsize::new(4096);
+    let piece_rows = AtomicUsize::new(FIRST_PIECE_ROWS);
     let mut rest = RecordBatch::new_empty(schema.clone());
     pipeline::in_order(
         |piece: &mut Piece| {
@@ -250,7 +195,7 @@ pub(super) fn write_batches(
             piece.encoded = Some(format.encode_in(std::mem::take(&mut piece.spare), &rows)?);
             if let Some(Encoded::Lines(lines)) = &piece.encoded {
                 let row_bytes = (lines.len() / rows.num_rows()).max(1);
-                piece_rows.store((PIECE_BYTES / row_bytes).clamp(256, 1 << 15), Relaxed);
+                piece_rows.store((PIECE_BYTES / row_bytes).clamp(MIN_PIECE_ROWS, MAX_PIECE_ROWS), Relaxed);
             }
             Ok(())
         },
@@ -259,7 +204,9 @@ pub(super) fn write_batches(
                 piece.spare = lines;
                 writer.write_lines(&mut piece.spare)
             }
-            other => other.map_or(Ok(()), |encoded| writer.write(encoded)),
+            #[cfg(feature = "parquet")]
+            Some(batch) => writer.write(batch),
+            None => Ok(()),
         },
     )?;
     writer.finish()
@@ -267,6 +214,11 @@ pub(super) fn write_batches(
 
 impl Table {
     /// Writes the table as delimited text.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`](crate::Error::Io) if the writer fails, and [`Error::Arrow`](crate::Error::Arrow) if a column
+    /// cannot be turned into text.
     pub fn write(&self, writer: &mut (impl Write + Send), delimiter: u8) -> Result<()> {
         Format::plain(delimiter).write_table(self, writer)
     }

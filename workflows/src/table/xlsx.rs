@@ -7,206 +7,278 @@ use hashbrown::HashMap;
 
 use super::blocks::Blocks;
 use super::header::looks_like_url;
+use super::layout::Unit;
 use super::opened::Sheets;
 use super::row::Dialect;
-use super::{Quoting, Reader, Request, TextOptions, push_cell};
-use crate::WarningKind;
+use super::{Layout, Quoting, Reader, Request, TextOptions, push_cell};
+use crate::error::Fault;
 use crate::job::{Cases, quoted};
-use crate::{Error, Job, Result};
+use crate::{Error, InputFault, Job, Result, WarningKind};
 
+/// A workbook may expand to this many times its size, or else to `EXPANSION_ALWAYS_ALLOWED` bytes.
 const MAX_EXPANSION: u64 = 100;
 const EXPANSION_ALWAYS_ALLOWED: u64 = 128 << 20;
+/// The size of an Excel sheet.
+const MAX_ROWS: u32 = 1 << 20;
+const MAX_COLUMNS: u32 = 1 << 14;
 
-type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+/// Rows end in a carriage return, and cells hold none. Counting those then gives the sheet's row numbers.
+const SHEET_DIALECT: Dialect = Dialect {
+    delimiter: Some(b','),
+    newline: b'\r',
+    quoting: Quoting::Double,
+    may_be_unquoted: false,
+};
 
-/// The first visible sheet with cells, or if that is asked for each of them, under its name.
+/// Opens the first visible sheet that has cells or, if the request asks for it, each such sheet.
 pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Sheets> {
-    let (roles, all) = (request.roles, request.all_sheets);
-    let unreadable = |error| Error::input(name, format!("this zip is not a whole xlsx workbook ({error})"));
     if expands_too_far(file) {
-        return Err(Error::input(
-            name,
-            "it expands past the limit of 100 times its size, as no real workbook does",
-        ));
+        let cause =
+            format!("the file expands past the limit of {MAX_EXPANSION} times its size, as no real workbook does");
+        return Err(Fault::new(InputFault::LimitExceeded, cause).in_table(name));
     }
-    let mut workbook = Xlsx::new(Cursor::new(file)).map_err(unreadable)?;
-    let visible = workbook
-        .sheets_metadata()
-        .iter()
-        .filter(|sheet| sheet.visible == SheetVisible::Visible);
+    let mut workbook = Workbook {
+        name,
+        xlsx: Xlsx::new(Cursor::new(file)).map_err(|error| unreadable(name, &error))?,
+        max_text_bytes: expansion_limit(file),
+        options,
+        request,
+        job,
+    };
+
     let mut readers: Sheets = Vec::new();
     let mut left_out = Cases::default();
-    for sheet in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
-        let place = if all {
-            format!("{name}, sheet {}", quoted(&sheet))
-        } else {
-            name.to_owned()
-        };
-        let mut open_with = |takes_targets: &dyn Fn(usize) -> bool| {
-            let read = text_of(&mut workbook, &sheet, expansion_limit(file), takes_targets, job);
-            job.progress().check()?;
-            let (text, took_targets) = read.map_err(unreadable)?;
-            if text.iter().all(|byte| b", \r\n\"".contains(byte)) {
-                return Ok(None);
-            }
-            let mut blocks = Blocks::new(
-                place.clone(),
-                Box::new(Cursor::new(text)),
-                Dialect {
-                    delimiter: Some(b','),
-                    newline: b'\r',
-                    quoting: Quoting::Double,
-                    may_be_unquoted: false,
-                },
-            );
-            blocks.unit = "row";
-            Ok::<_, Error>(Reader::of_text(blocks, options, roles, job)?.map(|reader| (reader, took_targets)))
-        };
-        if !all && let Some((_, first)) = readers.first() {
+    for sheet in workbook.visible_sheets() {
+        if !request.all_sheets
+            && let Some((_, first)) = readers.first()
+        {
             // Notes, or a sheet that is no table, are no loss. A sheet with the same columns has more of the rows.
-            if let Ok(Some((other, _))) = open_with(&|_| false)
-                && other.layout.columns == first.layout.columns
-            {
+            if workbook.has_columns(&sheet, &first.layout.columns) {
                 left_out.add(|| quoted(&sheet));
             }
             job.progress().check()?;
-            continue;
+        } else if let Some(reader) = workbook.open_sheet(&sheet)? {
+            readers.push((Some(sheet), reader));
         }
-        // "Le Monde", linked to its site, stands for the site, but only in a column that is wanted for its URLs.
-        let Some((reader, took_targets)) = open_with(&|_| true)? else {
-            continue;
-        };
-        let found = |of_urls| {
-            roles
-                .iter()
-                .filter(|role| role.holds_urls == of_urls)
-                .filter_map(|&role| reader.layout.find(role).ok())
-                .collect::<Vec<_>>()
-        };
-        let (of_urls, of_words) = (found(true), found(false));
-        let is_of_urls = |column| {
-            if all {
-                !of_words.contains(&column)
-            } else {
-                of_urls.contains(&column)
-            }
-        };
-        let again = took_targets.then(|| open_with(&is_of_urls)).transpose()?.flatten();
-        readers.push((Some(sheet), again.map_or(reader, |(reader, _)| reader)));
     }
-    left_out.report(
-        job,
-        WarningKind::Skipped,
-        name,
-        "sheet",
-        "with the same columns as the first, but not read (put all rows on one sheet)",
-    );
+    let fault = "with the same columns as the first, but not read (put all rows on one sheet)";
+    left_out.report(job, WarningKind::Skipped, name, "sheet", fault);
     Ok(readers)
 }
 
-/// It holds for the text too, since one long string can stand in every cell of a small file.
+struct Workbook<'a> {
+    name: &'a str,
+    xlsx: Xlsx<Cursor<&'a [u8]>>,
+    /// One long string can stand in every cell of a small file, so the text has a limit too.
+    max_text_bytes: u64,
+    options: &'a TextOptions,
+    request: &'a Request<'a>,
+    job: &'a Job,
+}
+
+/// Says whether, in a column, a linked cell is read as the URL that it is linked to.
+type TakesTargets<'a> = &'a dyn Fn(usize) -> bool;
+
+/// A sheet as CSV.
+#[derive(Default)]
+struct SheetText {
+    csv: Vec<u8>,
+    /// Whether the target of any link took the place of a cell's text.
+    took_targets: bool,
+    /// The position of the last cell that was written.
+    row: u32,
+    column: u32,
+}
+
+impl Workbook<'_> {
+    fn visible_sheets(&self) -> Vec<String> {
+        let sheets = self.xlsx.sheets_metadata().iter();
+        let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible);
+        visible.map(|sheet| sheet.name.clone()).collect()
+    }
+
+    /// Opens a sheet, unless it has no cells.
+    ///
+    /// "Le Monde", linked to its site, stands for the site, but only in a column that is wanted for its URLs. To find
+    /// those columns, the sheet is first read with all its links' targets.
+    fn open_sheet(&mut self, sheet: &str) -> Result<Option<Reader>> {
+        let text = self.text_of(sheet, &|_| true)?;
+        let took_targets = text.took_targets;
+        let Some(reader) = self.reader_of(sheet, text)? else {
+            return Ok(None);
+        };
+        if !took_targets {
+            return Ok(Some(reader));
+        }
+
+        let takes_targets = link_columns(&reader.layout, self.request);
+        let text = self.text_of(sheet, &takes_targets)?;
+        Ok(self.reader_of(sheet, text)?.or(Some(reader)))
+    }
+
+    /// A sheet that cannot be read has no columns.
+    fn has_columns(&mut self, sheet: &str, columns: &[String]) -> bool {
+        let Ok(text) = self.text_of(sheet, &|_| false) else {
+            return false;
+        };
+        matches!(self.reader_of(sheet, text), Ok(Some(reader)) if reader.layout.columns == columns)
+    }
+
+    fn reader_of(&self, sheet: &str, text: SheetText) -> Result<Option<Reader>> {
+        if text.csv.iter().all(|byte| b", \r\n\"".contains(byte)) {
+            return Ok(None);
+        }
+        let name = if self.request.all_sheets {
+            format!("{}, sheet {}", self.name, quoted(sheet))
+        } else {
+            self.name.to_owned()
+        };
+        let mut blocks = Blocks::new(name, Box::new(Cursor::new(text.csv)), SHEET_DIALECT);
+        blocks.unit = Unit::Row;
+        Reader::of_text(blocks, self.options, self.request.roles, self.job)
+    }
+
+    fn text_of(&mut self, sheet: &str, takes_targets: TakesTargets<'_>) -> Result<SheetText> {
+        let text = self.read_cells(sheet, takes_targets);
+        self.job.progress().check()?;
+        text.map_err(|error| unreadable(self.name, &error))
+    }
+
+    /// Stops early if the job is cancelled.
+    fn read_cells(&mut self, sheet: &str, takes_targets: TakesTargets<'_>) -> Result<SheetText, XlsxError> {
+        let mut targets = self.link_targets(sheet);
+        let mut text = SheetText::default();
+        let mut cells = match self.xlsx.worksheet_cells_reader(sheet) {
+            Err(XlsxError::NotAWorksheet(_)) => return Ok(text),
+            other => other?,
+        };
+        while let Some(cell) = cells.next_cell_with_formula()?
+            && self.job.progress().check().is_ok()
+        {
+            let (row, column) = cell.pos;
+            let shown = shown(Data::from(cell.value));
+            let target = match cell.formula.as_deref().and_then(target_of_formula) {
+                Some(target) => Some(target),
+                None => targets.remove(&cell.pos),
+            };
+            let target = target
+                .filter(|target| takes_targets(column as usize) && looks_like_url(target) && is_label(&shown, target));
+            // A formula may have no saved value, and still give a link.
+            if shown.is_empty() && (target.is_none() || cell.formula.is_none()) {
+                continue;
+            }
+
+            if row >= MAX_ROWS || column >= MAX_COLUMNS {
+                return Err(XlsxError::Unexpected("a cell lies outside the sheet"));
+            }
+            if text.csv.len() as u64 > self.max_text_bytes {
+                return Err(XlsxError::Unexpected(
+                    "its text is past the limit of 100 times its size",
+                ));
+            }
+            text.took_targets |= target.is_some();
+            text.push(row, column, &target.unwrap_or(shown));
+        }
+        text.csv.push(b'\r');
+        Ok(text)
+    }
+
+    /// The target of each linked cell, by its row and column.
+    fn link_targets(&mut self, sheet: &str) -> HashMap<(u32, u32), String> {
+        let links = self.xlsx.hyperlinks_by_sheet_name(sheet).unwrap_or_default();
+        links
+            .into_iter()
+            .filter_map(|link| Some((link.range.start, link.target?)))
+            .collect()
+    }
+}
+
+impl SheetText {
+    /// Appends a cell, with empty rows and cells for those that the sheet leaves out before it.
+    fn push(&mut self, row: u32, column: u32, text: &str) {
+        if row > self.row {
+            self.csv.resize(self.csv.len() + (row - self.row) as usize, b'\r');
+            self.row = row;
+            self.column = 0;
+        }
+        self.csv
+            .resize(self.csv.len() + column.saturating_sub(self.column) as usize, b',');
+        self.column = column;
+        push_cell(&mut self.csv, &text.replace("\r\n", "\n").replace('\r', "\n"), b',');
+    }
+}
+
+/// Says whether a column's links stand for their targets.
+///
+/// They do in the columns that are wanted for URLs. If all sheets are read, they do in any column that has no other role.
+fn link_columns(layout: &Layout, request: &Request<'_>) -> impl Fn(usize) -> bool + use<> {
+    let mut of_urls = Vec::new();
+    let mut of_words = Vec::new();
+    for &role in request.roles {
+        match layout.find(role) {
+            Ok(column) if role.holds_urls => of_urls.push(column),
+            Ok(column) => of_words.push(column),
+            Err(_) => {}
+        }
+    }
+    let all_sheets = request.all_sheets;
+    move |column| {
+        if all_sheets {
+            !of_words.contains(&column)
+        } else {
+            of_urls.contains(&column)
+        }
+    }
+}
+
+fn unreadable(name: &str, error: &XlsxError) -> Error {
+    let cause = format!("this zip is not a whole xlsx workbook ({error})");
+    Fault::new(InputFault::Damaged, cause).in_table(name)
+}
+
 fn expansion_limit(file: &[u8]) -> u64 {
     (file.len() as u64)
         .saturating_mul(MAX_EXPANSION)
         .max(EXPANSION_ALWAYS_ALLOWED)
 }
 
-/// The library reads some members whole, and a zip's own sizes may lie. A damaged zip is the library's to report.
+/// Unpacks the members to measure them, because a zip's own sizes may lie and calamine reads some members whole.
+///
+/// A damaged zip is left for calamine to report.
 fn expands_too_far(file: &[u8]) -> bool {
     let Ok(mut zip) = zip::ZipArchive::new(Cursor::new(file)) else {
         return false;
     };
-    let mut left = expansion_limit(file);
-    (0..zip.len()).any(|index| {
-        let Ok(member) = zip.by_index(index) else { return false };
-        left -= if member.size() >= left {
-            left
-        } else {
-            io::copy(&mut member.take(left), &mut io::sink()).unwrap_or(0)
-        };
-        left == 0
-    })
-}
-
-/// Rows end in a carriage return and cells hold none, so that counting those gives the sheet's row numbers.
-/// Also says whether any hyperlink's target took the place of a cell's text.
-fn text_of(
-    workbook: &mut Workbook<'_>,
-    sheet: &str,
-    limit: u64,
-    takes_targets: &dyn Fn(usize) -> bool,
-    job: &Job,
-) -> Result<(Vec<u8>, bool), XlsxError> {
-    let mut targets = targets_in(workbook, sheet);
-    let mut cells = match workbook.worksheet_cells_reader(sheet) {
-        Err(XlsxError::NotAWorksheet(_)) => return Ok(Default::default()),
-        other => other?,
-    };
-    let (mut text, mut took_targets, mut row, mut column) = (Vec::new(), false, 0, 0);
-    while let Some(cell) = cells
-        .next_cell_with_formula()?
-        .filter(|_| job.progress().check().is_ok())
-    {
-        let (position, shown) = (cell.pos, shown(Data::from(cell.value)));
-        let target = cell
-            .formula
-            .as_deref()
-            .and_then(target_of_formula)
-            .or_else(|| targets.remove(&position));
-        let target = target
-            .filter(|target| takes_targets(position.1 as usize) && looks_like_url(target) && is_label(&shown, target));
-        if shown.is_empty() && (target.is_none() || cell.formula.is_none()) {
-            continue;
+    let mut bytes_left = expansion_limit(file);
+    for index in 0..zip.len() {
+        let Ok(member) = zip.by_index(index) else { continue };
+        if member.size() >= bytes_left {
+            return true;
         }
-        if position.0 >= 1 << 20 || position.1 >= 1 << 14 {
-            return Err(XlsxError::Unexpected("a cell lies outside the sheet"));
+        bytes_left -= io::copy(&mut member.take(bytes_left), &mut io::sink()).unwrap_or(0);
+        if bytes_left == 0 {
+            return true;
         }
-        if text.len() as u64 > limit {
-            return Err(XlsxError::Unexpected(
-                "its text is past the limit of 100 times its size",
-            ));
-        }
-        if position.0 > row {
-            text.resize(text.len() + (position.0 - row) as usize, b'\r');
-            (row, column) = (position.0, 0);
-        }
-        text.resize(text.len() + position.1.saturating_sub(column) as usize, b',');
-        column = position.1;
-        took_targets |= target.is_some();
-        push_cell(
-            &mut text,
-            &target.unwrap_or(shown).replace("\r\n", "\n").replace('\r', "\n"),
-            b',',
-        );
     }
-    text.push(b'\r');
-    Ok((text, took_targets))
-}
-
-fn targets_in(workbook: &mut Workbook<'_>, sheet: &str) -> HashMap<(u32, u32), String> {
-    let hyperlinks = workbook.hyperlinks_by_sheet_name(sheet).unwrap_or_default().into_iter();
-    hyperlinks
-        .filter_map(|link| Some((link.range.start, link.target?)))
-        .collect()
+    false
 }
 
 /// The URL in `HYPERLINK("https://…", "label")`. Files hold formulas in English, whatever the user saw.
 fn target_of_formula(formula: &str) -> Option<String> {
     let (name, arguments) = formula.trim_start_matches('=').split_once('(')?;
     let (target, rest) = arguments.trim_start().strip_prefix('"')?.split_once('"')?;
-    (name.trim().eq_ignore_ascii_case("hyperlink") && rest.trim_start().starts_with([',', ';', ')']))
-        .then(|| target.to_owned())
+    let is_whole_argument = rest.trim_start().starts_with([',', ';', ')']);
+    (name.trim().eq_ignore_ascii_case("hyperlink") && is_whole_argument).then(|| target.to_owned())
 }
 
-/// Whether a linked cell shows something else than the address that is meant: a name, or one cut short with dots.
+/// Whether a linked cell shows a label for its target: a name, or the address cut short with dots.
 fn is_label(shown: &str, target: &str) -> bool {
-    let start = shown
-        .trim()
-        .strip_suffix('…')
-        .or_else(|| shown.trim().strip_suffix("..."));
+    let trimmed = shown.trim();
+    let start = trimmed.strip_suffix('…').or_else(|| trimmed.strip_suffix("..."));
     !looks_like_url(shown) || start.is_some_and(|start| target.contains(start))
 }
 
+/// A cell's value as text. A date has no time if that is midnight, and a time of day has no date.
 fn shown(value: Data) -> String {
     let Data::DateTime(serial) = &value else {
         return value.to_string();

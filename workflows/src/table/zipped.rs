@@ -5,14 +5,14 @@ use std::io;
 
 use zip::ZipArchive;
 
-use super::bytes::{Bytes, counted};
+use super::bytes::{Bytes, unsupported, with_progress};
 use super::folder::{is_hidden, is_table_name};
 use super::pipe::{Interruptible, send_pieces};
+use crate::error::Fault;
 use crate::job::quoted;
-use crate::{Error, Job, Result};
+use crate::{Advice, InputFault, Job, Result};
 
-const ARCHIVE_ADVICE: &str = "if it is a Darwin Core archive, give its path to rank or dwca_links";
-
+/// What a zip file holds.
 pub(super) enum Zip {
     #[cfg(feature = "xlsx")]
     Workbook(Vec<u8>),
@@ -20,8 +20,7 @@ pub(super) enum Zip {
 }
 
 pub(super) fn open(name: &str, file: File, job: &Job) -> Result<Zip> {
-    let damaged = |error| Error::input(name, format!("the file is truncated or damaged ({error})"));
-    let mut zip = ZipArchive::new(file).map_err(damaged)?;
+    let mut zip = ZipArchive::new(file).map_err(|error| Fault::damaged(error).in_table(name))?;
     let names = member_names(&zip);
     if names
         .iter()
@@ -29,30 +28,38 @@ pub(super) fn open(name: &str, file: File, job: &Job) -> Result<Zip> {
     {
         return workbook(name, zip.into_inner());
     }
-    let index = match tables_among(&names)[..] {
-        _ if is_archive(&names) => return Err(Error::input(name, format!("this zip is no table; {ARCHIVE_ADVICE}"))),
-        [only] => only,
-        [] => {
-            return Err(Error::input(
-                name,
-                format!("this zip has no table and is no xlsx workbook; {ARCHIVE_ADVICE}"),
-            ));
-        }
-        [first, second, ..] => {
-            let (first, second) = (quoted(&names[first]), quoted(&names[second]));
-            let cause = format!("this zip has several tables, such as {first} and {second}: unpack it");
-            return Err(Error::input(name, cause));
+
+    let index = only_table(&names).map_err(|fault| fault.in_table(name))?;
+    let size = match zip.by_index(index) {
+        Ok(member) => member.size(),
+        Err(error) => {
+            let cause = format!("cannot unpack {}: {error}", quoted(&names[index]));
+            return Err(Fault::new(InputFault::Damaged, cause).in_table(name));
         }
     };
-    let unreadable = |error| Error::input(name, format!("cannot unpack {}: {error}", quoted(&names[index])));
-    let size = zip.by_index(index).map_err(unreadable)?.size();
     job.progress().begin(format!("reading {name}"), "B", Some(size))?;
     // A member borrows its zip, so a thread owns both.
     let member = Interruptible::fed_by(job.progress().clone(), move |sender| match zip.by_index(index) {
         Ok(member) => send_pieces(member, &sender),
         Err(error) => drop(sender.send(Err(io::Error::other(error)))),
     });
-    Ok(Zip::Table(counted(member, job)))
+    Ok(Zip::Table(with_progress(member, job)))
+}
+
+/// The position of the one member that is a table.
+fn only_table(names: &[String]) -> Result<usize, Fault> {
+    if is_darwin_core(names) {
+        return Err(unsupported("this zip is not a table").with_advice(Advice::ReadAsDarwinCore));
+    }
+    match tables_among(names)[..] {
+        [only] => Ok(only),
+        [] => Err(unsupported("this zip has no table and is no xlsx workbook").with_advice(Advice::ReadAsDarwinCore)),
+        [first, second, ..] => Err(unsupported(format!(
+            "this zip has several tables, such as {} and {}: unpack it",
+            quoted(&names[first]),
+            quoted(&names[second])
+        ))),
+    }
 }
 
 #[cfg(feature = "xlsx")]
@@ -61,13 +68,13 @@ fn workbook(name: &str, mut file: File) -> Result<Zip> {
     let mut bytes = Vec::new();
     file.rewind()
         .and_then(|()| file.read_to_end(&mut bytes))
-        .map_err(|error| Error::io(name, error))?;
+        .map_err(|error| crate::Error::io(name, error))?;
     Ok(Zip::Workbook(bytes))
 }
 
 #[cfg(not(feature = "xlsx"))]
 fn workbook(name: &str, _: File) -> Result<Zip> {
-    Err(Error::input(name, "reading a workbook takes the feature xlsx"))
+    Err(unsupported("reading a workbook needs the feature `xlsx`").in_table(name))
 }
 
 fn member_names(zip: &ZipArchive<File>) -> Vec<String> {
@@ -76,7 +83,7 @@ fn member_names(zip: &ZipArchive<File>) -> Vec<String> {
         .collect()
 }
 
-fn is_archive(names: &[String]) -> bool {
+fn is_darwin_core(names: &[String]) -> bool {
     names.iter().any(|name| {
         name.rsplit('/')
             .next()

@@ -2,7 +2,7 @@
 #![allow(dead_code, reason = "each test file uses a part")]
 
 use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -18,6 +18,32 @@ pub enum Reply {
     HangUp,
 }
 
+impl Reply {
+    /// Sends the reply. A client that has gone is no error.
+    fn send(self, mut stream: TcpStream) {
+        const HTML: &str = "Content-Type: text/html";
+        let mut respond = |status: u16, header: &str, body: &str| {
+            let _ = write!(
+                stream,
+                "HTTP/1.1 {status} -\r\n{header}\r\nConnection: close\r\n\r\n{body}"
+            );
+        };
+        match self {
+            Self::Html(body) => respond(200, HTML, &body),
+            Self::Status(status) => respond(status, HTML, ""),
+            Self::Redirect(status, to) => respond(status, &format!("Location: {to}"), ""),
+            Self::HangUp => {}
+        }
+    }
+}
+
+/// Reads the head of a request, and returns the path that it asks for.
+fn read_path(stream: &TcpStream) -> Option<String> {
+    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    head.first()?.split(' ').nth(1).map(String::from)
+}
+
 type Answer = Box<dyn Fn(&str) -> Reply + Send>;
 
 pub struct Site {
@@ -28,7 +54,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// `answer` is given each path.
+    /// Starts a site that calls `answer` with the path of each request.
     pub fn new(answer: impl Fn(&str) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
@@ -40,23 +66,11 @@ impl Site {
         let answer = site.answer.clone();
         let asked = site.asked.clone();
         std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
-                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else {
-                    continue;
-                };
-                asked.lock().unwrap().push(path.to_owned());
-                let (status, header, body) = match answer.lock().unwrap()(path) {
-                    Reply::Html(body) => (200, "Content-Type: text/html".to_owned(), body),
-                    Reply::Status(status) => (status, "Content-Type: text/html".to_owned(), String::new()),
-                    Reply::Redirect(status, to) => (status, format!("Location: {to}"), String::new()),
-                    Reply::HangUp => continue,
-                };
-                let _ = write!(
-                    stream,
-                    "HTTP/1.1 {status} -\r\n{header}\r\nConnection: close\r\n\r\n{body}"
-                );
+            for stream in listener.incoming().flatten() {
+                let Some(path) = read_path(&stream) else { continue };
+                asked.lock().unwrap().push(path.clone());
+                let reply = answer.lock().unwrap()(&path);
+                reply.send(stream);
             }
         });
         site
@@ -66,7 +80,7 @@ impl Site {
         *self.answer.lock().unwrap() = Box::new(answer);
     }
 
-    /// The paths asked for since the last call, less robots.txt.
+    /// The paths asked for since the last call, except robots.txt.
     pub fn take_asked(&self) -> Vec<String> {
         let mut asked = std::mem::take(&mut *self.asked.lock().unwrap());
         asked.retain(|path| path != "/robots.txt");
@@ -82,11 +96,12 @@ pub fn page(text: &str, links: impl IntoIterator<Item: AsRef<str>>) -> Reply {
     Reply::Html(format!("<p>{text}</p>{links}"))
 }
 
+/// A page with no links.
 pub fn leaf(text: &str) -> Reply {
     page(text, [""; 0])
 }
 
-/// With no delay and no retries.
+/// Crawl options with no delay, no retries and no browser.
 pub fn options() -> Options {
     Options::new()
         .delay(Duration::ZERO)

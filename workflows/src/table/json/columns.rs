@@ -1,315 +1,128 @@
-//! The second pass over JSON records, which picks the values of some columns and skips the rest.
+//! The columns that the fields of JSON records make.
 
 use std::sync::Arc;
 
-use arrow_array::builder::{ArrayBuilder, LargeStringBuilder};
-use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
-use arrow_cast::{CastOptions, cast_with_options};
-use arrow_schema::{DataType, SchemaRef};
-use arrow_select::take::take;
-use hashbrown::HashMap;
-use jiter::{Jiter, JiterError, JsonErrorType, Peek};
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use hashbrown::HashSet;
 
-use super::shape::Columns;
-use super::visit::{Visitor, deeper, failure, visit};
-use crate::table::blocks::Block;
-use crate::table::lists::{is_list, list_array};
-use crate::table::{Batch, Selection};
-use crate::{Error, Result};
+use super::shape::Shape;
+use crate::table::{free_name, list_of};
 
-/// Every cell of a batch takes memory, though its record may not have the field.
-const MAX_CELLS: usize = 1 << 20;
-
-/// Makes batches of blocks of records.
-pub(in crate::table) struct Picker {
-    root: Node,
-    schema: SchemaRef,
-    keeps_records: bool,
-    /// For each column, whether the records that its items are in are noted.
-    notes_ancestors: Vec<bool>,
-    /// The size of a block that makes a batch of no more than `MAX_CELLS`.
-    pub block_bytes: usize,
+/// The columns of a JSON table.
+#[derive(Debug)]
+pub(in crate::table) struct Columns {
+    pub schema: SchemaRef,
+    pub(super) paths: Vec<Path>,
+    /// The records' own keys, if every record is an object.
+    pub record_keys: Option<Vec<String>>,
+    /// The paths of the lists that have many objects in the usual record.
+    pub long_lists: Vec<String>,
+    /// Names that the job took from another table, because the first records have no such field.
+    pub(super) taken_elsewhere: Vec<String>,
+    /// The usual length of a record.
+    pub(super) record_bytes: usize,
 }
 
-/// A path that leads to some of the columns.
-#[derive(Default)]
-struct Node {
-    column: Option<usize>,
-    takes_objects: bool,
-    /// The key, if a value here shows that the job has taken the wrong column.
-    taken_elsewhere: Option<String>,
-    fields: Vec<(String, Node)>,
-    positions: HashMap<String, usize>,
-    /// The columns that have one value for each object of a list here, so that their lists line up.
-    aligned: Vec<usize>,
+/// Where a column's values are in a record.
+#[derive(Debug)]
+pub(super) struct Path {
+    pub keys: Vec<String>,
+    /// Whether objects at this path are kept, as JSON text.
+    pub takes_objects: bool,
+    /// If the path goes through a list of objects, how many keys lead to the innermost one.
+    pub keys_to_list: Option<usize>,
 }
 
-impl Node {
-    fn add_field(&mut self, name: &str) -> &mut Self {
-        let position = *self.positions.entry_ref(name).or_insert(self.fields.len());
-        if position == self.fields.len() {
-            self.fields.push((name.to_owned(), Self::default()));
-        }
-        &mut self.fields[position].1
-    }
-
-    #[inline(always)]
-    fn field(&self, name: &str) -> Option<&Self> {
-        // Among a few names, the length alone rules out most, which is quicker than hashing.
-        if self.fields.len() <= 8 {
-            return self
-                .fields
-                .iter()
-                .find(|(known, _)| known == name)
-                .map(|(_, field)| field);
-        }
-        self.positions.get(name).map(|&position| &self.fields[position].1)
-    }
+/// How many of the records a [`Shape`] has seen.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Coverage {
+    AllRecords,
+    /// The types are not known, so each column is read as lists of texts.
+    FirstRecords,
 }
 
-impl Picker {
-    /// No column may be selected twice.
-    pub fn new(columns: &Columns, selection: Selection<'_>) -> Result<Self> {
-        let all: Vec<_> = (0..columns.paths.len()).collect();
-        let positions = selection.only.unwrap_or(&all);
-        let mut root = Node::default();
-        for (column, &position) in positions.iter().enumerate() {
-            let path = &columns.paths[position];
-            let mut node = &mut root;
-            for (depth, key) in path.keys.iter().enumerate() {
-                if path.keys_to_list == Some(depth) {
-                    node.aligned.push(column);
-                }
-                node = node.add_field(key);
-            }
-            node.column = Some(column);
-            node.takes_objects = path.takes_objects;
-        }
-        // With every column, this is only a look at the first records.
-        for name in columns.taken_elsewhere.iter().filter(|_| selection.only.is_some()) {
-            root.add_field(name).taken_elsewhere = Some(name.clone());
-        }
-        let mut columns_under = HashMap::<_, usize>::new();
-        for &position in positions {
-            *columns_under.entry(columns.parents(position).first()).or_default() += 1;
-        }
-        let has_relatives = |&position: &usize| {
-            let outermost = columns.parents(position).first();
-            selection.with_ancestors && outermost.is_some() && columns_under[&outermost] > 1
-        };
-        Ok(Self {
-            root,
-            schema: Arc::new(columns.schema.project(positions)?),
-            keeps_records: selection.with_records,
-            notes_ancestors: positions.iter().map(has_relatives).collect(),
-            block_bytes: columns.record_bytes.saturating_mul(MAX_CELLS / positions.len().max(1)),
-        })
-    }
+impl Columns {
+    pub(super) fn of(shape: &Shape, coverage: Coverage) -> Self {
+        let mut found = Vec::new();
+        gather(shape, &mut Vec::new(), "", None, &mut found);
 
-    /// `fault` makes the error for a line.
-    pub fn batch(&self, block: &Block, fault: impl Fn(u64, String) -> Error) -> Result<Batch> {
-        let mut rows = Rows::new(self);
-        visit(block, &mut rows, &fault)?;
-        if let Some((row, name)) = rows.namesake {
-            let advice = "to count by that of the entities, give its name with _right at the end";
-            return Err(fault(
-                rows.lines[row],
-                format!("this record has a field {name:?}, as the entities do: {advice}"),
-            ));
+        let mut names = HashSet::new();
+        let mut fields = Vec::new();
+        let mut paths = Vec::new();
+        for column in found {
+            let name = free_name(&column.name, "", |name| names.contains(name));
+            names.insert(name.clone());
+            let data_type = match coverage {
+                Coverage::AllRecords => column.data_type,
+                Coverage::FirstRecords => list_of(DataType::LargeUtf8),
+            };
+            fields.push(Field::new(name, data_type, true));
+            paths.push(column.path);
         }
-        let mut arrays = Vec::new();
-        let mut ancestors = Vec::new();
-        for (mut values, field) in rows.columns.into_iter().zip(self.schema.fields()) {
-            let records = values.ancestors.take().filter(|_| is_list(field.data_type()));
-            ancestors.push(records.unwrap_or_default().into());
-            arrays.push(values.into_array(field.data_type(), rows.lines.len())?);
-        }
-        let cells = RecordBatch::try_new(self.schema.clone(), arrays)?;
-        Ok(Batch {
-            records: self.keeps_records.then(|| rows.records.finish()),
-            ancestors,
-            ..Batch::new(cells, rows.lines)
-        })
-    }
-}
 
-struct Rows<'p> {
-    picker: &'p Picker,
-    columns: Vec<Values>,
-    records: LargeStringBuilder,
-    lines: Vec<u64>,
-    /// For each object of a list that is being read, how many values its aligned columns had before it.
-    lengths: Vec<usize>,
-    /// The numbers of the objects that are open, from the record inwards.
-    open: Vec<u32>,
-    objects: u32,
-    /// The first row with a key that is `taken_elsewhere`, and that key.
-    namesake: Option<(usize, String)>,
-}
-
-impl Visitor for Rows<'_> {
-    fn record(&mut self, parser: &mut Jiter<'_>, line: &[u8], number: u64) -> Result<(), JiterError> {
-        let peek = parser.peek()?;
-        self.read(&self.picker.root, parser, peek, 0)?;
-        if self.picker.keeps_records {
-            self.records.append_value(utf8(line, parser)?);
-        }
-        self.lines.push(number);
-        Ok(())
-    }
-
-    fn restart(&mut self) {
-        *self = Self::new(self.picker);
-    }
-}
-
-impl<'p> Rows<'p> {
-    fn new(picker: &'p Picker) -> Self {
-        let columns = picker.notes_ancestors.iter().map(|&notes| Values::new(notes)).collect();
+        let are_objects = !shape.has_plain_values() && !shape.is_list;
         Self {
-            picker,
-            columns,
-            records: LargeStringBuilder::new(),
-            lines: Vec::new(),
-            lengths: Vec::new(),
-            open: Vec::new(),
-            objects: 0,
-            namesake: None,
+            schema: Arc::new(Schema::new(fields)),
+            paths,
+            record_keys: are_objects.then(|| shape.fields.iter().map(|(key, _)| key.clone()).collect()),
+            long_lists: Vec::new(),
+            taken_elsewhere: Vec::new(),
+            record_bytes: 1,
         }
     }
 
-    #[inline(always)]
-    fn read(&mut self, node: &Node, parser: &mut Jiter<'_>, peek: Peek, depth: usize) -> Result<(), JiterError> {
-        let row = self.lines.len() as u32;
-        match (peek, node.column) {
-            (Peek::Array, _) => self.read_list(node, parser, depth),
-            (Peek::Object, _) if !node.takes_objects => self.read_object(node, parser, depth),
-            (Peek::Null | Peek::NaN, _) => parser.known_skip(peek),
-            (_, None) => {
-                if let Some(name) = &node.taken_elsewhere {
-                    self.namesake.get_or_insert_with(|| (row as usize, name.clone()));
-                }
-                parser.known_skip(peek)
-            }
-            (Peek::String, Some(column)) => {
-                self.columns[column].push(row, Some(parser.known_str()?), &self.open);
-                Ok(())
-            }
-            (_, Some(column)) => {
-                // A number keeps every digit, as it is parsed only if its column's type holds them all.
-                let start = parser.current_index();
-                parser.known_skip(peek)?;
-                let written = utf8(parser.slice_to_current(start), parser)?;
-                self.columns[column].push(row, Some(written.strip_suffix(".0").unwrap_or(written)), &self.open);
-                Ok(())
-            }
-        }
-    }
-
-    fn read_list(&mut self, node: &Node, parser: &mut Jiter<'_>, depth: usize) -> Result<(), JiterError> {
-        let depth = deeper(depth, parser)?;
-        let mut item = parser.known_array()?;
-        while let Some(peek) = item {
-            self.read(node, parser, peek, depth)?;
-            item = parser.array_step()?;
-        }
-        Ok(())
-    }
-
-    fn read_object(&mut self, node: &Node, parser: &mut Jiter<'_>, depth: usize) -> Result<(), JiterError> {
-        for &column in &node.aligned {
-            self.lengths.push(self.columns[column].rows.len());
-        }
-        let depth = deeper(depth, parser)?;
-        self.objects += 1;
-        self.open.push(self.objects);
-        let mut key = parser.known_object()?;
-        while let Some(field) = key.map(|name| node.field(name)) {
-            let peek = parser.peek()?;
-            match field {
-                Some(field) => self.read(field, parser, peek, depth)?,
-                None => parser.known_skip(peek)?,
-            }
-            key = parser.next_key()?;
-        }
-        for &column in node.aligned.iter().rev() {
-            if self.lengths.pop() == Some(self.columns[column].rows.len()) {
-                self.columns[column].push(self.lines.len() as u32, None, &self.open);
-            }
-        }
-        self.open.pop();
-        Ok(())
+    /// The keys of a column's path, without the last.
+    pub fn parents(&self, column: usize) -> &[String] {
+        self.paths[column].keys.split_last().map_or(&[], |(_, parents)| parents)
     }
 }
 
-fn utf8<'b>(bytes: &'b [u8], parser: &Jiter<'_>) -> Result<&'b str, JiterError> {
-    str::from_utf8(bytes).map_err(|_| failure(JsonErrorType::InvalidUnicodeCodePoint, parser))
+struct FoundColumn {
+    name: String,
+    data_type: DataType,
+    path: Path,
 }
 
-/// A null that stands for a missing field is in fewer objects than a value. Further in, it is in the last of those.
-fn push_ancestors(ancestors: &mut Vec<Vec<u32>>, items_before: usize, open: &[u32]) {
-    if ancestors.len() < open.len() {
-        ancestors.resize(
-            open.len(),
-            ancestors.last().cloned().unwrap_or_else(|| vec![0; items_before]),
-        );
-    }
-    for (depth, records) in ancestors.iter_mut().enumerate() {
-        records.push(open.get(depth).or(open.last()).copied().unwrap_or(0));
-    }
-}
-
-/// A column's values as text, each with its row. Most fields of a post are absent from most rows.
-struct Values {
-    texts: LargeStringBuilder,
-    rows: Vec<u32>,
-    ancestors: Option<Vec<Vec<u32>>>,
-}
-
-impl Values {
-    fn new(notes_ancestors: bool) -> Self {
-        Self {
-            texts: LargeStringBuilder::with_capacity(0, 0),
-            rows: Vec::new(),
-            ancestors: notes_ancestors.then(Vec::new),
-        }
-    }
-
-    #[inline]
-    fn push(&mut self, row: u32, text: Option<&str>, open: &[u32]) {
-        if let Some(ancestors) = &mut self.ancestors {
-            push_ancestors(ancestors, self.rows.len(), open.get(1..).unwrap_or_default());
-        }
-        self.texts.append_option(text);
-        self.rows.push(row);
-    }
-
-    fn into_array(mut self, data_type: &DataType, row_count: usize) -> Result<ArrayRef> {
-        let texts = ArrayBuilder::finish(&mut self.texts);
-        let strictly = CastOptions {
-            safe: false,
-            ..CastOptions::default()
+/// Adds the columns at and under the path `keys`, which is called `name`.
+fn gather(
+    shape: &Shape,
+    keys: &mut Vec<String>,
+    name: &str,
+    keys_to_list: Option<usize>,
+    found: &mut Vec<FoundColumn>,
+) {
+    let is_always_null = !shape.has_plain_values() && !shape.is_object && !keys.is_empty();
+    if shape.has_plain_values() || shape.is_map || is_always_null {
+        let has_lists = shape.is_list || keys_to_list.is_some();
+        let data_type = if has_lists {
+            list_of(shape.data_type())
+        } else {
+            shape.data_type()
         };
-        if let DataType::LargeList(item) = data_type {
-            let mut lengths = vec![0; row_count];
-            for row in self.rows {
-                lengths[row as usize] += 1;
-            }
-            return Ok(list_array(
-                cast_with_options(&texts, item.data_type(), &strictly)?,
-                lengths,
-                None,
-            ));
-        }
-        let values = cast_with_options(&texts, data_type, &strictly)?;
-        if self.rows.iter().copied().eq(0..row_count as u32) {
-            return Ok(values);
-        }
-        // Of a key that a record repeats, the last value counts.
-        let mut positions = vec![None; row_count];
-        for (position, row) in (0u32..).zip(self.rows) {
-            positions[row as usize] = Some(position);
-        }
-        Ok(take(&values, &UInt32Array::from(positions), None)?)
+        // Records that are bare values are named as a text file's single column is.
+        let name = if keys.is_empty() { "url" } else { name };
+        let path = Path {
+            keys: keys.clone(),
+            takes_objects: shape.is_map,
+            keys_to_list,
+        };
+        found.push(FoundColumn {
+            name: name.to_owned(),
+            data_type,
+            path,
+        });
+    }
+
+    let keys_to_list = if shape.is_list { Some(keys.len()) } else { keys_to_list };
+    let brackets = if shape.is_list { "[]" } else { "" };
+    let start = if keys.is_empty() {
+        String::new()
+    } else {
+        format!("{name}{brackets}.")
+    };
+    for (key, field) in &shape.fields {
+        keys.push(key.clone());
+        gather(field, keys, &format!("{start}{key}"), keys_to_list, found);
+        keys.pop();
     }
 }

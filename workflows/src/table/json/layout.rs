@@ -1,31 +1,30 @@
 //! The layout of a table of JSON records.
 
-use super::columns::Picker;
-use super::shape::Columns;
+use super::{Columns, Picker};
 use crate::Result;
 use crate::table::blocks::Block;
-use crate::table::layout::{SAMPLE_ROWS, sample_of};
+use crate::table::layout::{SAMPLE_ROWS, Unit, sample_of};
 use crate::table::{Layout, Selection};
 
+/// The sample of rows is taken from the `first` block, if one is given.
 pub(in crate::table) fn layout_of(
     name: String,
-    unit: &'static str,
+    unit: Unit,
     columns: &Columns,
     first: Option<&Block>,
 ) -> Result<Layout> {
-    let mut layout = Layout::new(name, unit, columns.schema.clone(), Vec::new());
+    let mut layout = Layout::new(name, unit, columns.schema.clone());
     layout.long_lists = columns.long_lists.clone();
     layout.record_keys = columns.record_keys.clone();
     for (column, nesting) in layout.nesting.iter_mut().enumerate() {
         nesting.parents = columns.parents(column).to_vec();
     }
-    if let Some(block) = first.filter(|_| !layout.columns.is_empty()) {
+    if let Some(block) = first
+        && !layout.columns.is_empty()
+    {
         let picker = Picker::new(columns, Selection::default())?;
-        layout.sample = sample_of(
-            &picker
-                .batch(&block.first_lines(SAMPLE_ROWS), |line, cause| layout.fault(line, cause))?
-                .cells,
-        )?;
+        let first_rows = picker.batch(&block.first_lines(SAMPLE_ROWS), &layout)?;
+        layout.sample = sample_of(&first_rows.cells)?;
     }
     Ok(layout)
 }

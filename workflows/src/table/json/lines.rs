@@ -11,6 +11,7 @@ use crate::table::bytes::Bytes;
 const READ_BYTES: u64 = 1 << 16;
 const MAX_KEY_BYTES: usize = 1024;
 
+/// A JSON text, rewritten as it is read so that each record is one line.
 pub(super) struct AsLines {
     text: Bytes,
     input: Vec<u8>,
@@ -49,8 +50,10 @@ impl Read for AsLines {
     }
 }
 
+/// Follows the brackets and quotes of a text that comes in pieces.
 #[derive(Default)]
 struct Scanner {
+    /// The path of the list of records, without `[]`.
     path: Option<String>,
     /// How many brackets are open.
     depth: usize,
@@ -74,12 +77,12 @@ impl Scanner {
         while let Some((&byte, rest)) = input.split_first() {
             let is_copied = self.path.is_none() || self.list_depth.is_some();
             if self.in_string {
-                let (part, rest) = input.split_at(self.string_length(input));
+                let (part, rest) = input.split_at(self.pass_string(input));
                 if is_copied {
                     output.extend_from_slice(part);
                 } else if self.last_string.len() < MAX_KEY_BYTES {
-                    self.last_string
-                        .extend_from_slice(if self.in_string { part } else { &part[..part.len() - 1] });
+                    let without_quote = if self.in_string { part } else { &part[..part.len() - 1] };
+                    self.last_string.extend_from_slice(without_quote);
                 }
                 input = rest;
                 continue;
@@ -94,9 +97,10 @@ impl Scanner {
         }
     }
 
-    /// How much of `input` is in the open string, with its closing quote.
-    fn string_length(&mut self, input: &[u8]) -> usize {
-        if std::mem::take(&mut self.after_backslash) {
+    /// Goes on through the open string, up to and including a quote or a backslash. Returns the number of bytes passed.
+    fn pass_string(&mut self, input: &[u8]) -> usize {
+        if self.after_backslash {
+            self.after_backslash = false;
             return 1;
         }
         let Some(at) = memchr2(b'"', b'\\', input) else {
@@ -107,6 +111,7 @@ impl Scanner {
         at + 1
     }
 
+    /// Takes a byte that is among the records, and not inside a string.
     fn copy(&mut self, byte: u8, output: &mut Vec<u8>) {
         let is_between_records = self.list_depth == Some(self.depth);
         match byte {
@@ -131,25 +136,31 @@ impl Scanner {
                 if matches!(byte, b'{' | b'[') {
                     self.depth += 1;
                 } else if matches!(byte, b'}' | b']') && !is_between_records {
-                    self.depth = self.depth.saturating_sub(1);
-                    if self.is_lone_record && self.list_depth == Some(self.depth) {
-                        self.is_lone_record = false;
-                        self.list_depth = None;
-                        self.end_record(output);
-                    } else if self.depth == 0 {
-                        self.end_record(output);
-                    }
+                    self.close_bracket(output);
                 }
             }
         }
     }
 
-    fn end_record(&mut self, output: &mut Vec<u8>) {
-        if std::mem::take(&mut self.in_record) {
-            output.push(b'\n');
+    fn close_bracket(&mut self, output: &mut Vec<u8>) {
+        self.depth = self.depth.saturating_sub(1);
+        if self.is_lone_record && self.list_depth == Some(self.depth) {
+            self.is_lone_record = false;
+            self.list_depth = None;
+            self.end_record(output);
+        } else if self.depth == 0 {
+            self.end_record(output);
         }
     }
 
+    fn end_record(&mut self, output: &mut Vec<u8>) {
+        if self.in_record {
+            output.push(b'\n');
+            self.in_record = false;
+        }
+    }
+
+    /// Takes a byte that is outside the list of records, and not inside a string. It may begin that list.
     fn seek(&mut self, byte: u8, output: &mut Vec<u8>) {
         self.has_stray_text |= self.depth == 0 && !b"{[, \t\r\n".contains(&byte);
         match byte {

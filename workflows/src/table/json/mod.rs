@@ -6,8 +6,10 @@
 mod columns;
 #[cfg(any(feature = "corpus", feature = "scraper"))]
 mod document;
+mod extend;
 mod layout;
 mod lines;
+mod picker;
 mod shape;
 mod surrogates;
 mod survey;
@@ -17,16 +19,26 @@ use jiter::Jiter;
 
 use super::blocks::Blocks;
 use super::bytes::Bytes;
+use super::layout::Unit;
 use super::row::Dialect;
 use super::{Quoting, TextOptions};
-pub(super) use columns::Picker;
+pub(super) use columns::Columns;
 #[cfg(feature = "scraper")]
 pub(crate) use document::parse_json;
 #[cfg(feature = "corpus")]
 pub(crate) use document::read_json;
+pub(crate) use extend::extend_records;
 pub(super) use layout::layout_of;
-pub(super) use shape::Columns;
+pub(super) use picker::Picker;
 pub(super) use survey::Survey;
+
+/// One record on each line, in which quotes need no attention.
+const LINES: Dialect = Dialect {
+    delimiter: None,
+    newline: b'\n',
+    quoting: Quoting::None,
+    may_be_unquoted: false,
+};
 
 /// Whether a text begins with an object, or with an array of objects, arrays or strings.
 pub(super) fn is_json(start: &str) -> bool {
@@ -37,52 +49,50 @@ pub(super) fn is_json(start: &str) -> bool {
     )
 }
 
-/// Whether a file that does not begin as JSON is JSON all the same, with a first line that is to be reported.
+/// Whether a file is named as JSON and has a record near its start. A bad first line is then reported as bad JSON.
 pub(super) fn is_damaged_json(name: &str, start: &str) -> bool {
+    const LINES_CHECKED: usize = 10;
+
+    // The last extension may be that of a compression.
     let name = name.to_lowercase();
     let is_named_so = name
         .rsplit('.')
         .take(2)
         .any(|ending| matches!(ending, "json" | "jsonl" | "ndjson"));
-    is_named_so && start.lines().take(10).any(|line| line.trim_start().starts_with('{'))
+    is_named_so
+        && start
+            .lines()
+            .take(LINES_CHECKED)
+            .any(|line| line.trim_start().starts_with('{'))
 }
 
 /// How much of a text comes before its JSON. Twitter's archive has its arrays in scripts.
 pub(super) fn preamble_length(start: &[u8]) -> usize {
-    let is_script = start.starts_with(b"window.YTD.");
+    const MAX_PREAMBLE_BYTES: usize = 200;
+
+    if !start.starts_with(b"window.YTD.") {
+        return 0;
+    }
     start
         .iter()
-        .take(200)
+        .take(MAX_PREAMBLE_BYTES)
         .position(|&byte| byte == b'[')
-        .filter(|_| is_script)
         .unwrap_or(0)
 }
 
 /// The records of a text that begins with `start`, one to a line.
 pub(super) fn records(name: String, text: Bytes, start: &str, options: &TextOptions) -> Blocks {
     if options.records.is_none() && (begins_with_line(start) || !is_json(start)) {
-        return of_lines(name, text, "line");
+        return of_lines(name, text, Unit::Line);
     }
-    of_lines(
-        name,
-        Box::new(lines::AsLines::new(text, options.records.as_deref())),
-        "record",
-    )
+    let lines = lines::AsLines::new(text, options.records.as_deref());
+    of_lines(name, Box::new(lines), Unit::Record)
 }
 
-pub(super) fn of_lines(name: String, lines: Bytes, unit: &'static str) -> Blocks {
-    let mut blocks = Blocks::new(
-        name,
-        lines,
-        Dialect {
-            delimiter: None,
-            newline: b'\n',
-            quoting: Quoting::None,
-            may_be_unquoted: false,
-        },
-    );
+fn of_lines(name: String, lines: Bytes, unit: Unit) -> Blocks {
+    let mut blocks = Blocks::new(name, lines, LINES);
     blocks.unit = unit;
-    blocks.long_row_advice = survey::RECORDS_ADVICE;
+    blocks.is_json = true;
     blocks
 }
 
@@ -94,20 +104,4 @@ fn begins_with_line(text: &str) -> bool {
     let line = surrogates::without_lone_surrogates(line);
     let mut parser = Jiter::new(line.as_bytes()).with_allow_inf_nan();
     line.starts_with('{') && parser.next_skip().is_ok() && parser.finish().is_ok()
-}
-
-/// Where the value of one of a record's own fields is written.
-pub(super) fn span_of_field(record: &str, name: &str) -> Option<std::ops::Range<usize>> {
-    let mut parser = Jiter::new(record.as_bytes()).with_allow_inf_nan();
-    let mut span = None;
-    let mut key = parser.next_object().ok()?;
-    while let Some(is_wanted) = key.map(|key| key == name) {
-        let start = parser.current_index();
-        parser.next_skip().ok()?;
-        if is_wanted {
-            span = Some(start..parser.current_index());
-        }
-        key = parser.next_key().ok()?;
-    }
-    span
 }

@@ -5,25 +5,24 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use jiter::{Jiter, JiterError};
 
-use super::shape::{Columns, Shape};
+use super::columns::{Columns, Coverage};
+use super::shape::{ObjectList, Shape};
 use super::visit::{Visitor, visit};
+use crate::error::Fault;
 use crate::job::{grouped, quoted};
 use crate::table::Request;
 use crate::table::blocks::{Block, Blocks};
-use crate::{Error, Job, Result, pipeline};
+use crate::{Advice, Error, InputFault, Job, Result, pipeline};
 
 const MAX_COLUMNS: usize = 5000;
 /// Maps are known only once they have had many keys, and until then each key is a path.
 const MAX_PATHS: usize = 20 * MAX_COLUMNS;
-/// A file's only record is a wrapper if it has a list of more objects.
+/// If a file's only record has a list of more objects than this, those objects are probably the rows.
 const MAX_OBJECTS_OF_ONLY_RECORD: u64 = 1000;
 /// Posts seldom have this many links on average, and pages of posts seldom fewer.
 const MIN_OBJECTS_OF_LONG_LIST: u64 = 8;
 const MAX_PATH_BYTES: usize = 2048;
 const SPOOL_BYTES_IN_MEMORY: usize = 8 << 20;
-
-pub(super) const RECORDS_ADVICE: &str =
-    "if the rows are the items of a list in it, name that list with records= or --records";
 
 /// What the records of one or several files have been found to hold.
 pub(in crate::table) struct Survey {
@@ -31,15 +30,20 @@ pub(in crate::table) struct Survey {
     /// If a job needs no other columns than these, the survey ends when it has met them.
     enough: Option<Vec<String>>,
     has_enough: bool,
+    /// See [`Request::unless_present`].
     unless_present: Vec<String>,
+    /// The paths of the lists that hold many objects in each of the first records.
     long_lists: Vec<String>,
     /// The first records, from which to tell what the columns hold.
     pub first_block: Option<Block>,
 }
 
+/// What one thread has seen.
 #[derive(Default)]
 struct Piece {
+    /// The shape of all the blocks that the thread has read.
     shape: Shape,
+    /// The number of records in its last block.
     records: u64,
 }
 
@@ -82,81 +86,70 @@ impl Survey {
         let failed = |error| Error::io(format!("a temporary file in {}", std::env::temp_dir().display()), error);
         self.read_blocks(&mut blocks, |block| spool.write_all(block.bytes()).map_err(failed), job)?;
         spool.rewind().map_err(failed)?;
-        let (name, unit) = (blocks.name.clone(), blocks.unit);
+        let name = blocks.name.clone();
+        let unit = blocks.unit;
         Ok(super::of_lines(name, Box::new(spool.chain(blocks.into_rest())), unit))
     }
 
+    /// Reads until the records end or the survey has enough. `keep` is shown each block that is read.
     fn read_blocks(
         &mut self,
         blocks: &mut Blocks,
         mut keep: impl FnMut(&Block) -> Result<()> + Send,
         job: &Job,
     ) -> Result<()> {
-        let (name, unit) = (blocks.name.clone(), blocks.unit);
+        let name = blocks.name.clone();
+        let unit = blocks.unit;
         let is_over = AtomicBool::new(self.has_enough);
         let mut records = 0;
-        let mut lists = Vec::new();
-        pipeline::in_order(
-            |(block, _): &mut (Block, Piece)| {
-                let is_filled = !is_over.load(Relaxed) && blocks.next(block, job)?;
-                if is_filled {
-                    keep(block)?;
+        let mut first_lists = Vec::new();
+
+        let next = |(block, _): &mut (Block, Piece)| {
+            let is_filled = !is_over.load(Relaxed) && blocks.next(block, job)?;
+            if is_filled {
+                keep(block)?;
+            }
+            Ok(is_filled)
+        };
+        let work = |(block, piece): &mut (Block, Piece)| {
+            visit(block, piece, |line, fault| fault.at(&name, unit.position(line)))
+        };
+        pipeline::in_order(next, work, |(block, piece)| {
+            job.progress().check()?;
+            if records == 0 {
+                first_lists = piece.shape.lists();
+                first_lists.sort_by_key(|list| std::cmp::Reverse(list.objects));
+                if self.first_block.is_none() {
+                    self.long_lists = long_lists(&first_lists, piece.records);
                 }
-                Ok(is_filled)
-            },
-            |(block, piece)| {
-                visit(block, piece, |line, cause| {
-                    Error::input(format!("{name}, {unit} {line}"), cause)
-                })
-            },
-            |(block, piece)| {
-                job.progress().check()?;
-                if records == 0 {
-                    lists = piece.shape.lists();
-                    lists.sort_by_key(|(objects, _)| std::cmp::Reverse(*objects));
-                    if self.first_block.is_none() {
-                        let long = lists
-                            .iter()
-                            .filter(|(objects, _)| *objects >= MIN_OBJECTS_OF_LONG_LIST * piece.records);
-                        self.long_lists = long.map(|(_, path)| path.clone()).collect();
-                    }
-                }
-                records += std::mem::take(&mut piece.records);
-                // Other threads may have read on, and the columns must not depend on how far.
-                if !self.has_enough {
-                    self.first_block.get_or_insert_with(|| block.clone());
-                    self.absorb(&piece.shape, &name)?;
-                }
-                is_over.store(self.has_enough && records > 1, Relaxed);
-                Ok(())
-            },
-        )?;
-        if let Some((objects, path)) = lists.first()
-            && records == 1
-            && *objects > MAX_OBJECTS_OF_ONLY_RECORD
-        {
-            let (length, path) = (grouped(*objects), quoted(path));
-            return Err(Error::input(
-                name,
-                format!("it is one record, whose list {path} has {length} items: {RECORDS_ADVICE}"),
-            ));
+            }
+            records += std::mem::take(&mut piece.records);
+            // Other threads may have read on, and the columns must not depend on how far.
+            if !self.has_enough {
+                self.first_block.get_or_insert_with(|| block.clone());
+                self.absorb(&piece.shape, &name)?;
+            }
+            is_over.store(self.has_enough && records > 1, Relaxed);
+            Ok(())
+        })?;
+
+        match first_lists.first() {
+            Some(list) if records == 1 && list.objects > MAX_OBJECTS_OF_ONLY_RECORD => Err(wrapped_rows(&name, list)),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     fn absorb(&mut self, shape: &Shape, name: &str) -> Result<()> {
-        self.shape.absorb(shape, true);
+        self.shape.absorb(shape);
         if self.shape.size() > MAX_PATHS {
             return Err(too_many_columns(name));
         }
         if self.shape.longest_path() > MAX_PATH_BYTES {
-            return Err(Error::input(
-                name,
-                format!("a field's path is past the limit of {MAX_PATH_BYTES} bytes"),
-            ));
+            let cause = format!("a field's path is past the limit of {MAX_PATH_BYTES} bytes");
+            return Err(Fault::new(InputFault::LimitExceeded, cause).in_table(name));
         }
         if let Some(enough) = &self.enough {
-            let schema = Columns::of(&self.shape, false).schema;
+            let schema = Columns::of(&self.shape, Coverage::FirstRecords).schema;
             let names: Vec<_> = schema
                 .fields()
                 .iter()
@@ -169,7 +162,16 @@ impl Survey {
 
     /// The columns of all that was read, which messages call `name`.
     pub fn columns(&self, name: &str) -> Result<Columns> {
-        let mut columns = Columns::of(&self.shape, !self.has_enough);
+        let coverage = if self.has_enough {
+            Coverage::FirstRecords
+        } else {
+            Coverage::AllRecords
+        };
+        let mut columns = Columns::of(&self.shape, coverage);
+        if columns.paths.len() > MAX_COLUMNS {
+            return Err(too_many_columns(name));
+        }
+
         columns.long_lists = self.long_lists.clone();
         if self.has_enough {
             let is_absent = |name: &&String| columns.schema.column_with_name(name).is_none();
@@ -178,25 +180,37 @@ impl Survey {
         if let Some(block) = &self.first_block {
             columns.record_bytes = block.len() / memchr::memchr_iter(b'\n', block.bytes()).count().max(1);
         }
-        if columns.paths.len() > MAX_COLUMNS {
-            Err(too_many_columns(name))
-        } else {
-            Ok(columns)
-        }
+        Ok(columns)
     }
 }
 
-/// A name that fits only loosely could give way to a later field that fits exactly.
+/// The paths of the lists that hold many objects for each of so many records.
+fn long_lists(lists: &[ObjectList], records: u64) -> Vec<String> {
+    let long = lists
+        .iter()
+        .filter(|list| list.objects >= MIN_OBJECTS_OF_LONG_LIST * records);
+    long.map(|list| list.path.clone()).collect()
+}
+
+/// The survey compares names exactly, apart from `[]`. A name that fits only loosely could give way to a later field.
 fn without_brackets(name: &str) -> String {
     name.replace("[]", "")
 }
 
 fn too_many_columns(name: &str) -> Error {
-    Error::input(
-        name,
-        format!(
-            "the records are past the limit of {} different fields",
-            grouped(MAX_COLUMNS as u64)
-        ),
-    )
+    let limit = grouped(MAX_COLUMNS as u64);
+    let cause = format!("the records are past the limit of {limit} different fields");
+    Fault::new(InputFault::LimitExceeded, cause).in_table(name)
+}
+
+/// The error for a file that is one record, which only wraps a list of the rows.
+fn wrapped_rows(name: &str, list: &ObjectList) -> Error {
+    let cause = format!(
+        "the file is one record, whose list {} has {} items",
+        quoted(&list.path),
+        grouped(list.objects)
+    );
+    Fault::new(InputFault::Ambiguous, cause)
+        .with_advice(Advice::NameRecords)
+        .in_table(name)
 }

@@ -1,10 +1,13 @@
-//! Floats, dates and times as text: what `Display` and Arrow's casts give, several times sooner.
+//! Floats, dates and times as text. The text is what `Display` and Arrow's casts give, but it takes much less time.
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, Int64Array};
 use arrow_cast::cast;
 use arrow_schema::{DataType, TimeUnit};
 use chrono::{Datelike, NaiveDate};
+
+/// From this size on, `zmij` may write a positive exponent.
+const MAX_QUICK_FLOAT: f64 = 1e15;
 
 /// Appends the fewest digits that read back as the number, with no exponent and no `.0`. NaN is left out.
 #[inline]
@@ -13,7 +16,7 @@ pub(super) fn push_float(out: &mut Vec<u8>, number: f64) {
         return;
     }
     let start = out.len();
-    if number.abs() < 1e15 {
+    if number.abs() < MAX_QUICK_FLOAT {
         let mut buffer = zmij::Buffer::new();
         push_without_exponent(out, buffer.format_finite(number).as_bytes());
         // A number whose exact spelling has just one more decimal is halfway between two short ones. There, `zmij`
@@ -27,15 +30,17 @@ pub(super) fn push_float(out: &mut Vec<u8>, number: f64) {
     out.extend_from_slice(number.to_string().as_bytes());
 }
 
-/// Takes `12.0`, `-0.5` or `1.5e-7`.
+/// Appends a number such as `12.0`, `-0.5` or `1.5e-7` in plain decimals, with no `.0`.
 #[inline]
 fn push_without_exponent(out: &mut Vec<u8>, text: &[u8]) {
     let digit = |byte: u8| usize::from(byte - b'0');
     let (mantissa, exponent) = match *text {
         [ref whole @ .., b'.', b'0'] => return out.extend_from_slice(whole),
-        [ref mantissa @ .., b'e', b'-', a] => (mantissa, digit(a)),
-        [ref mantissa @ .., b'e', b'-', a, b] => (mantissa, 10 * digit(a) + digit(b)),
-        [ref mantissa @ .., b'e', b'-', a, b, c] => (mantissa, 100 * digit(a) + 10 * digit(b) + digit(c)),
+        [ref mantissa @ .., b'e', b'-', units] => (mantissa, digit(units)),
+        [ref mantissa @ .., b'e', b'-', tens, units] => (mantissa, 10 * digit(tens) + digit(units)),
+        [ref mantissa @ .., b'e', b'-', hundreds, tens, units] => {
+            (mantissa, 100 * digit(hundreds) + 10 * digit(tens) + digit(units))
+        }
         _ => return out.extend_from_slice(text),
     };
     let digits = mantissa.strip_prefix(b"-").unwrap_or(mantissa);
@@ -50,27 +55,31 @@ fn push_without_exponent(out: &mut Vec<u8>, text: &[u8]) {
 
 /// How many decimals spell a normal float exactly, which is as many as it has bits after the point.
 fn exact_decimals(number: f64) -> usize {
+    const FRACTION_BITS: usize = 52;
+    const EXPONENT_BIAS: usize = 1023;
+
     let bits = number.abs().to_bits();
-    let lowest_bit = (bits | 1 << 52).trailing_zeros() as usize;
-    1075usize.saturating_sub((bits >> 52) as usize + lowest_bit)
+    let exponent = (bits >> FRACTION_BITS) as usize;
+    let lowest_bit = (bits | 1 << FRACTION_BITS).trailing_zeros() as usize;
+    (EXPONENT_BIAS + FRACTION_BITS).saturating_sub(exponent + lowest_bit)
 }
 
-const SECONDS_A_DAY: i64 = 86_400;
+const SECONDS_PER_DAY: i64 = 86_400;
 /// The days from 1970 whose years have four digits and no sign.
 const PLAIN_DAYS: std::ops::RangeInclusive<i64> = -719_528..=2_932_896;
 
 /// A column of dates, or of times in UTC or in no zone.
 pub(super) struct Times {
     ticks: Int64Array,
-    /// None for dates, whose ticks are days.
-    ticks_a_second: Option<i64>,
+    /// `None` for dates, whose ticks are days.
+    ticks_per_second: Option<i64>,
     is_utc: bool,
 }
 
 impl Times {
-    /// None for any other column, and for one with a year outside 0 to 9999.
+    /// Returns `None` for any other column, and for one with a year outside 0 to 9999.
     pub fn of(array: &dyn Array) -> Option<Self> {
-        let (ticks_a_second, zone) = match array.data_type() {
+        let (ticks_per_second, zone) = match array.data_type() {
             DataType::Date32 => (None, None),
             DataType::Timestamp(TimeUnit::Second, zone) => (Some(1), zone.as_deref()),
             DataType::Timestamp(TimeUnit::Millisecond, zone) => (Some(1_000), zone.as_deref()),
@@ -82,13 +91,13 @@ impl Times {
             return None;
         }
         let ticks: Int64Array = cast(array, &DataType::Int64).ok()?.as_primitive().clone();
-        let ticks_a_day = ticks_a_second.map_or(1, |ticks| ticks * SECONDS_A_DAY);
-        let first = PLAIN_DAYS.start().saturating_mul(ticks_a_day);
-        let last = PLAIN_DAYS.end().saturating_mul(ticks_a_day);
+        let ticks_per_day = ticks_per_second.map_or(1, |ticks| ticks * SECONDS_PER_DAY);
+        let first = PLAIN_DAYS.start().saturating_mul(ticks_per_day);
+        let last = PLAIN_DAYS.end().saturating_mul(ticks_per_day);
         let is_plain = ticks.iter().flatten().all(|tick| (first..=last).contains(&tick));
         is_plain.then_some(Self {
             ticks,
-            ticks_a_second,
+            ticks_per_second,
             is_utc: zone.is_some(),
         })
     }
@@ -100,16 +109,18 @@ impl Times {
             return;
         }
         let ticks = self.ticks.value(row);
-        let Some(ticks_a_second) = self.ticks_a_second else {
+        let Some(ticks_per_second) = self.ticks_per_second else {
             return push_date(out, ticks);
         };
-        let seconds = ticks.div_euclid(ticks_a_second);
-        push_date(out, seconds.div_euclid(SECONDS_A_DAY));
-        let second = seconds.rem_euclid(SECONDS_A_DAY) as u32;
+        let seconds = ticks.div_euclid(ticks_per_second);
+        push_date(out, seconds.div_euclid(SECONDS_PER_DAY));
+        let second = seconds.rem_euclid(SECONDS_PER_DAY) as u32;
         push_digits::<2>(out, b"T", second / 3600);
         push_digits::<2>(out, b":", second / 60 % 60);
         push_digits::<2>(out, b":", second % 60);
-        match (ticks.rem_euclid(ticks_a_second) * (1_000_000_000 / ticks_a_second)) as u32 {
+
+        // A fraction of a second has 3, 6 or 9 digits.
+        match (ticks.rem_euclid(ticks_per_second) * (1_000_000_000 / ticks_per_second)) as u32 {
             0 => {}
             nanoseconds if nanoseconds % 1_000_000 == 0 => push_digits::<3>(out, b".", nanoseconds / 1_000_000),
             nanoseconds if nanoseconds % 1_000 == 0 => push_digits::<6>(out, b".", nanoseconds / 1_000),
@@ -129,15 +140,15 @@ fn push_date(out: &mut Vec<u8>, days: i64) {
     push_digits::<2>(out, b"-", date.day());
 }
 
-/// Appends a sign, then a number with zeros before it.
+/// Appends a separator, and then a number with zeros before it.
 #[inline(always)]
-fn push_digits<const WIDTH: usize>(out: &mut Vec<u8>, sign: &[u8], mut number: u32) {
+fn push_digits<const WIDTH: usize>(out: &mut Vec<u8>, separator: &[u8], mut number: u32) {
     let mut digits = [0; WIDTH];
     for digit in digits.iter_mut().rev() {
         *digit = b'0' + (number % 10) as u8;
         number /= 10;
     }
-    out.extend_from_slice(sign);
+    out.extend_from_slice(separator);
     out.extend_from_slice(&digits);
 }
 

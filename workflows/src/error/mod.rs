@@ -1,0 +1,201 @@
+//! Why a job failed.
+
+mod column;
+mod input;
+
+use std::{fmt, io};
+
+use crate::Advice;
+use crate::advice::with_advice;
+use crate::join::Conflicts;
+pub use column::ColumnFault;
+pub(crate) use input::Fault;
+pub use input::{InputFault, Position};
+
+/// The result of a job.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a job failed.
+///
+/// An error displays as its [`message`](Self::message), followed by its [`advice`](Self::advice) if it has any.
+///
+/// ```
+/// use linkweave::table::Input;
+/// use linkweave::{Error, InputFault, Job, Position};
+///
+/// let posts = Input::reader("posts.csv", &b"id,url\n1,\"https://a.example\n"[..]);
+/// let Err(Error::Input { name, position, fault, .. }) = posts.load(&Job::new()) else {
+///     panic!("the quote is not closed");
+/// };
+/// assert_eq!(name, "posts.csv");
+/// assert_eq!(position, Some(Position::Line(2)));
+/// assert_eq!(fault, InputFault::BadQuoting);
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The system could not open, read or write a file.
+    #[error("{name}: {source}")]
+    Io {
+        /// The file.
+        name: String,
+        /// The system's error.
+        source: io::Error,
+    },
+    /// A table or file holds something that cannot be used.
+    #[error("{}", self.message_with_advice())]
+    #[non_exhaustive]
+    Input {
+        /// The name of the file or the table. If several sheets of a workbook are read, it also names the sheet.
+        name: String,
+        /// The line or the row, if the fault is in a known one.
+        position: Option<Position>,
+        /// The kind of fault.
+        fault: InputFault,
+        /// The fault in words.
+        cause: String,
+        /// What may solve it.
+        advice: Option<Advice>,
+    },
+    /// A column that the job needs is missing, or cannot be told from another.
+    #[error("{}", self.message_with_advice())]
+    #[non_exhaustive]
+    ColumnNotFound {
+        /// The name of the file or the table.
+        table: String,
+        /// Which column was wanted, and why it was not found.
+        fault: ColumnFault,
+        /// The columns from which the user can choose.
+        columns: Vec<String>,
+        /// What may solve it.
+        advice: Option<Advice>,
+    },
+    /// A table's columns cannot be used, for a reason that the message gives.
+    #[error("{0}")]
+    Column(String),
+    /// Several entities claim one prefix, under [`OnConflict::Error`](crate::join::OnConflict::Error).
+    #[error("{0}")]
+    Conflict(Conflicts),
+    /// The name of an output file ends as that of a format that cannot be written, such as `.xlsx`.
+    #[error("{}", self.message_with_advice())]
+    #[non_exhaustive]
+    OutputFormat {
+        /// The file.
+        name: String,
+    },
+    /// An argument cannot be used.
+    #[error("{0}")]
+    Argument(String),
+    /// A graph algorithm failed.
+    #[error(transparent)]
+    Graph(linkweave_linkgraph::Error),
+    /// A crawl could not start or go on.
+    #[cfg(feature = "crawl")]
+    #[error(transparent)]
+    Crawl(linkweave_crawl_core::Error),
+    /// Another program is writing to the corpus.
+    #[error("{0}")]
+    Busy(String),
+    /// A corpus refused a call.
+    #[cfg(feature = "corpus")]
+    #[error(transparent)]
+    Corpus(linkweave_corpus::Error),
+    /// An operation on Arrow columns failed.
+    #[error(transparent)]
+    Arrow(#[from] arrow_schema::ArrowError),
+    /// The job was cancelled.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    /// The option or the function that may solve the problem, if one is known.
+    pub fn advice(&self) -> Option<&Advice> {
+        match self {
+            Self::Input { advice, .. } | Self::ColumnNotFound { advice, .. } => advice.as_ref(),
+            Self::OutputFormat { .. } => Some(&Advice::ChooseOutputFormat),
+            _ => None,
+        }
+    }
+
+    /// The error in words, without its [`advice`](Self::advice).
+    pub fn message(&self) -> String {
+        match self {
+            Self::Input {
+                name, position, cause, ..
+            } => match position {
+                Some(position) => format!("{name}, {position}: {cause}"),
+                None => format!("{name}: {cause}"),
+            },
+            Self::ColumnNotFound {
+                table, fault, columns, ..
+            } => format!("{table}: {}", fault.describe(columns)),
+            Self::OutputFormat { name } => format!("{name}: this format cannot be written"),
+            other => other.to_string(),
+        }
+    }
+
+    fn message_with_advice(&self) -> String {
+        with_advice(&self.message(), self.advice())
+    }
+
+    /// An input error of no particular kind. Use a [`Fault`] to give the kind, the row or advice.
+    pub(crate) fn input(name: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Fault::new(InputFault::Other, cause).in_table(name)
+    }
+
+    pub(crate) fn io(name: impl fmt::Display, source: io::Error) -> Self {
+        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+
+        // Decompressors use the same error type as the system, but give no error number.
+        if matches!(source.kind(), UnexpectedEof | InvalidInput | InvalidData) && source.raw_os_error().is_none() {
+            return Fault::damaged(source).in_table(name);
+        }
+        Self::Io {
+            name: name.to_string(),
+            source,
+        }
+    }
+
+    /// Adds a file's name to an error that arose while the file was read as a graph.
+    #[cfg(any(feature = "dwca", feature = "formats"))]
+    pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
+        match self {
+            Self::Graph(linkweave_linkgraph::Error::Io(source)) => Self::io(path.display(), source),
+            Self::Graph(error) => Self::input(path.display(), error),
+            other => other,
+        }
+    }
+}
+
+impl From<linkweave_linkgraph::Error> for Error {
+    fn from(error: linkweave_linkgraph::Error) -> Self {
+        match error {
+            linkweave_linkgraph::Error::Cancelled => Self::Interrupted,
+            other => Self::Graph(other),
+        }
+    }
+}
+
+#[cfg(feature = "crawl")]
+impl From<linkweave_pages::Error> for Error {
+    fn from(error: linkweave_pages::Error) -> Self {
+        match error {
+            linkweave_pages::Error::BadFile { path, cause } => Self::input(path.display(), cause),
+            linkweave_pages::Error::Io { path, source } => Self::io(path.display(), source),
+            linkweave_pages::Error::Interrupted => Self::Interrupted,
+            other => Self::Argument(other.to_string()),
+        }
+    }
+}
+
+#[cfg(feature = "crawl")]
+impl From<linkweave_crawl_core::Error> for Error {
+    fn from(error: linkweave_crawl_core::Error) -> Self {
+        match error {
+            linkweave_crawl_core::Error::BadOption(message) => Self::Argument(message),
+            linkweave_crawl_core::Error::File(error) => error.into(),
+            other => Self::Crawl(other),
+        }
+    }
+}
