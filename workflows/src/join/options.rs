@@ -100,7 +100,9 @@ impl JoinOptions {
         self
     }
 
-    /// Whether the cells are prose, Markdown or HTML in which to find the URLs. By default each cell is a URL or a list.
+    /// Whether the cells are prose, Markdown or HTML in which to find the URLs.
+    ///
+    /// By default each cell is a URL or a list.
     #[must_use]
     pub fn in_text(mut self, in_text: bool) -> Self {
         self.in_text = in_text;

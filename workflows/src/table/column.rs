@@ -151,7 +151,7 @@ fn floats_as_text(array: &dyn Array) -> Result<LargeStringArray> {
     Ok(numbers.as_primitive::<Float64Type>().iter().map(as_text).collect())
 }
 
-/// A list is written with `|` between its items. Records, and lists in which a `|` would be unclear, are written as JSON.
+/// A list is written with `|` between its items. Records, and lists where that would be unclear, are JSON.
 fn nested_as_text(array: &dyn Array) -> Result<LargeStringArray> {
     let items = if item_type(array.data_type()).is_nested() {
         None

@@ -66,7 +66,7 @@ impl Delimited {
         Ok(Some((layout, Self { blocks, max_cells })))
     }
 
-    /// Runs `visit` on each row of a block and then `close`, on several threads. `finish` follows, in the blocks' order.
+    /// Runs `visit` on each row of a block and then `close`, on several threads. `finish` follows, in order.
     #[inline(always)]
     pub fn for_each_row<S: Default>(
         self,
@@ -162,8 +162,8 @@ impl FirstRows {
 
 /// Whether a table is a list, in which commas and bars belong to the values.
 ///
-/// It is if it begins with one cell. With no header, it also is if most rows have one cell, since the first URL may have
-/// a comma.
+/// A table that begins with one cell is a list. So is one that has no header and mostly rows of one cell, since its
+/// first URL may have a comma.
 fn is_list(rows: &[Vec<String>], header: &Header) -> bool {
     let is_mostly_single = 2 * rows.iter().filter(|row| row.len() == 1).count() > rows.len();
     rows[header.first_row()].len() == 1 || (!header.is_written && is_mostly_single)

@@ -171,7 +171,7 @@ impl EdgeList {
         }
     }
 
-    /// The edge list as delimited text with a header. A comment becomes an empty line, so that lines keep their numbers.
+    /// The edge list as delimited text with a header. Comments become empty lines, to keep the line numbers.
     pub fn into_table(mut self, text: Bytes, newline: u8) -> Bytes {
         if self.is_undirected {
             self.columns.insert(0, "Type".to_owned());

@@ -35,7 +35,9 @@ pub(crate) const TABLES: FileKind = FileKind {
     whose: "a table's",
 };
 
-/// Whether a name is that of a file that a program leaves beside the data: `.DS_Store`, `__MACOSX`, Spark's `_SUCCESS`, Excel's `~$…`.
+/// Whether a name is that of a file that a program leaves beside the data.
+///
+/// Examples are `.DS_Store`, `__MACOSX`, Spark's `_SUCCESS`, Excel's `~$…`.
 pub(super) fn is_hidden(name: &str) -> bool {
     let marks = [
         ".",
@@ -121,7 +123,8 @@ fn is_unwanted_broken_link(path: &Path, kind: FileKind) -> bool {
 
 /// Adds a file, or the files that a folder stands for.
 ///
-/// A folder stands for the files of one kind at any depth in it. If none is named as that kind, it stands for all its files.
+/// A folder stands for the files of one kind at any depth in it. If none is named as that kind, it stands for all
+/// its files.
 fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -> Result<()> {
     if !path.is_dir() {
         files.push(path.to_owned());

@@ -113,8 +113,8 @@ impl Reader {
 
     /// Runs `work` on each batch, on several threads. Each thread has a state of its own.
     ///
-    /// After each batch, `finish` takes the state, in the table's order. `finish` must leave the state empty, because it
-    /// may be called again with no batch in between.
+    /// After each batch, `finish` takes the state, in the table's order. `finish` must leave the state empty, because
+    /// it may be called again with no batch in between.
     pub fn for_each_batch<S: Default>(
         self,
         selection: Selection<'_>,

@@ -45,7 +45,8 @@ impl Sheet {
 impl Input {
     /// Reads a workbook's visible sheets that have cells, or any other table as one sheet.
     ///
-    /// In a workbook, a cell that is linked to a URL stands for that URL, except in the columns that `roles` want for words.
+    /// In a workbook, a cell that is linked to a URL stands for that URL, except in the columns that `roles` want for
+    /// words.
     pub(crate) fn sheets(self, roles: &[Role<'_>], job: &Job) -> Result<Vec<Sheet>> {
         let stem = match self.as_path().and_then(Path::file_prefix) {
             Some(stem) => stem.to_string_lossy().into_owned(),

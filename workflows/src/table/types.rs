@@ -179,7 +179,9 @@ impl Column<'_> {
         integer.ok_or_else(|| format!("{} is not a whole number of 64 bits", quoted(text)))
     }
 
-    /// Reads `3.0`, as pandas writes it in a column that lacks a value. Also reads `1,628`, unless commas may mark decimals.
+    /// Reads `3.0`, as pandas writes it in a column that lacks a value.
+    ///
+    /// Also reads `1,628`, unless commas may mark decimals.
     fn spelt_integer(&self, text: &str) -> Option<i64> {
         let may_have_commas = self.layout.decimals(self.position) == Decimals::Unknown;
         let is_separator = |sign: char| sign.is_whitespace() || sign == '\'' || (sign == ',' && may_have_commas);

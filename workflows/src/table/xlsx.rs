@@ -210,7 +210,8 @@ impl SheetText {
 
 /// Says whether a column's links stand for their targets.
 ///
-/// They do in the columns that are wanted for URLs. If all sheets are read, they do in any column that has no other role.
+/// They do in the columns that are wanted for URLs. If all sheets are read, they do in any column that has no other
+/// role.
 fn link_columns(layout: &Layout, request: &Request<'_>) -> impl Fn(usize) -> bool + use<> {
     let mut of_urls = Vec::new();
     let mut of_words = Vec::new();

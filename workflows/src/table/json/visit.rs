@@ -27,7 +27,8 @@ pub(super) fn visit(block: &Block, visitor: &mut impl Visitor, error_at: impl Fn
         return Err(error_at(number, fault_of(&error)));
     };
 
-    // A post that was cut short often ends in half an emoji, which the parser refuses. The block is mended and read again.
+    // A post that was cut short often ends in half an emoji, which the parser refuses.
+    // The block is mended and read again.
     visitor.restart();
     let mended = surrogates::without_lone_surrogates(text);
     visit_lines(mended.as_bytes(), block.first_line(), visitor)
