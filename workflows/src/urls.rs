@@ -1,4 +1,4 @@
-//! The functions of [`lru`](crate::lru) over Arrow columns.
+//! The functions of [`lru`] over Arrow columns.
 
 use std::sync::Arc;
 
