@@ -1,3 +1,5 @@
+//! Common Crawl's graphs of hosts and of domains.
+
 use std::path::PathBuf;
 
 use linkweave::network::CommonCrawlGraph;

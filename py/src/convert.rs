@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, LargeStringArray};
-use linkweave::network::LinkOptions;
 use linkweave::table::{ColumnType, Input, Output, Quoting, Table, TextOptions, Types};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
@@ -39,20 +38,25 @@ enum GivenTypes {
 
 impl GivenTypes {
     fn convert(self) -> PyResult<Types> {
-        use ColumnType::*;
-        let names = [
-            ("text", Text),
-            ("int", Integer),
-            ("float", Float),
-            ("bool", Boolean),
-            ("date", Date),
-            ("datetime", DateTime),
+        const NAMES: [(&str, ColumnType); 6] = [
+            ("text", ColumnType::Text),
+            ("int", ColumnType::Integer),
+            ("float", ColumnType::Float),
+            ("bool", ColumnType::Boolean),
+            ("date", ColumnType::Date),
+            ("datetime", ColumnType::DateTime),
         ];
         match self {
-            Self::Word(word) => choice("types, unless it is a dict,", &word, &[("infer", ())]).map(|()| Types::Infer),
+            Self::Word(word) => {
+                choice("types, unless it is a dict,", &word, &[("infer", ())])?;
+                Ok(Types::Infer)
+            }
             Self::Columns(columns) => {
-                let typed = |(column, name): (String, String)| Ok((column, choice("a column's type", &name, &names)?));
-                Ok(Types::Given(columns.into_iter().map(typed).collect::<PyResult<_>>()?))
+                let mut types = Vec::new();
+                for (column, name) in columns {
+                    types.push((column, choice("a column's type", &name, &NAMES)?));
+                }
+                Ok(Types::Given(types))
             }
         }
     }
@@ -60,31 +64,33 @@ impl GivenTypes {
 
 impl Source {
     pub fn into_input(self) -> PyResult<Input> {
-        let input = match (self.paths, self.frame, self.texts) {
-            (Some(paths), ..) => Input::paths(paths),
-            (_, Some(frame), _) => Input::batches(self.name, frame.into_reader()?),
-            (.., Some(texts)) => {
-                let column: ArrayRef = Arc::new(LargeStringArray::from(texts));
-                Input::table(self.name, Table::from_columns([("url", column)]).map_err(exception)?)
-            }
-            _ => Input::stdin(),
-        };
-        let quotings = [
+        const QUOTINGS: [(&str, Quoting); 3] = [
             ("double", Quoting::Double),
             ("backslash", Quoting::Backslash),
             ("none", Quoting::None),
         ];
-        Ok(input.with_options(TextOptions {
-            delimiter: self.delimiter,
-            encoding: self.encoding,
-            no_header: !self.header,
-            quoting: self
-                .quoting
-                .map(|name| choice("quoting", &name, &quotings))
-                .transpose()?,
-            records: self.records,
-            types: self.types.map(GivenTypes::convert).transpose()?,
-        }))
+        let input = if let Some(paths) = self.paths {
+            Input::paths(paths)
+        } else if let Some(frame) = self.frame {
+            Input::batches(self.name, frame.into_reader()?)
+        } else if let Some(texts) = self.texts {
+            let column: ArrayRef = Arc::new(LargeStringArray::from(texts));
+            Input::table(self.name, Table::from_columns([("url", column)]).map_err(exception)?)
+        } else {
+            Input::stdin()
+        };
+
+        let mut options = TextOptions::new().no_header(!self.header);
+        options = with(options, self.delimiter, TextOptions::delimiter);
+        options = with(options, self.encoding, TextOptions::encoding);
+        options = with(options, self.records, TextOptions::records);
+        if let Some(name) = self.quoting {
+            options = options.quoting(choice("quoting", &name, &QUOTINGS)?);
+        }
+        if let Some(types) = self.types {
+            options = options.types(types.convert()?);
+        }
+        Ok(input.with_options(options))
     }
 }
 
@@ -97,9 +103,7 @@ pub struct Destination {
 
 impl Destination {
     pub fn open(self) -> linkweave::Result<Output> {
-        let output = self
-            .path
-            .map_or_else(|| Ok(Output::stdout()), |path| Output::file(&path))?;
+        let output = match self.path { Some(path) => Output::file(path)?, None => Output::stdout(), };
         if self.excel { output.for_excel() } else { Ok(output) }
     }
 }
@@ -156,10 +160,8 @@ pub fn write_table(py: Python<'_>, source: Source, to: Destination) -> PyResult<
 pub fn write_batches(py: Python<'_>, batches: AnyRecordBatch, to: Destination) -> PyResult<()> {
     let batches = batches.into_reader()?;
     run(py, |job| {
-        let (schema, checked) = (
-            batches.schema(),
-            batches.map(|batch| Ok(job.progress().check().map(|()| batch)??)),
-        );
+        let schema = batches.schema();
+let checked = batches.map(|batch| { job.progress().check()?; Ok(batch?) });
         to.open()?.write_batches(&schema, checked)
     })
 }
@@ -194,51 +196,20 @@ pub fn column(chunks: Vec<ArrayRef>) -> PyResult<PyChunkedArray> {
 
 /// The value that a keyword argument names.
 pub fn choice<T: Copy>(argument: &str, given: &str, choices: &[(&str, T)]) -> PyResult<T> {
-    choices
-        .iter()
-        .find(|(name, _)| *name == given)
-        .map(|&(_, value)| value)
-        .ok_or_else(|| {
-            let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
-            LinkweaveError::new_err(format!("{argument} must be one of {}, not {given:?}", names.join(", ")))
-        })
-}
-
-/// `linkweave.graph.LinkColumns`.
-#[derive(FromPyObject)]
-pub struct LinkColumns {
-    source: Option<String>,
-    target: Option<String>,
-    weight: Option<String>,
-    ignore_weights: bool,
-    relations: Option<Vec<String>>,
-    ignore_types: bool,
-    keep: Vec<String>,
-    allow_negative: bool,
-}
-
-impl From<LinkColumns> for LinkOptions {
-    fn from(columns: LinkColumns) -> Self {
-        let LinkColumns {
-            source,
-            target,
-            weight,
-            ignore_weights,
-            relations,
-            ignore_types,
-            keep,
-            allow_negative,
-        } = columns;
-        Self {
-            source,
-            target,
-            weight,
-            ignore_weights,
-            relations,
-            ignore_types,
-            keep,
-            keep_all: false,
-            allow_negative,
+    for &(name, value) in choices {
+        if name == given {
+            return Ok(value);
         }
+    }
+    let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
+    let message = format!("{argument} must be one of {}, not {given:?}", names.join(", "));
+    Err(LinkweaveError::new_err(message))
+}
+
+/// Calls a builder's method if there is a value for it.
+pub fn with<B, T>(builder: B, value: Option<T>, set: impl FnOnce(B, T) -> B) -> B {
+    match value {
+        Some(value) => set(builder, value),
+        None => builder,
     }
 }

@@ -1,3 +1,5 @@
+//! Single crawls, and short links.
+
 use std::path::PathBuf;
 
 use linkweave::crawl;
@@ -6,7 +8,7 @@ use pyo3_arrow::{PyChunkedArray, PyTable};
 
 use crate::convert::{Destination, Source, column, table};
 use crate::join::Entities;
-pub use crate::options::Request;
+use crate::options::Request;
 use crate::run::{run, run_until_interrupted};
 
 #[pyclass(frozen, module = "linkweave._native")]
@@ -25,9 +27,11 @@ impl Crawl {
         let options = request.convert()?;
         let scope = scope.map(|scope| &*scope.0);
         let input = urls.extract::<Source>()?.into_input()?;
-        let from_pages = if text { crawl::crawl_with_text } else { crawl::crawl };
-        let crawl = |job: &_| from_pages(&crawl::start_pages(input, url_column, job)?, scope, options, job);
-        run_until_interrupted(urls.py(), crawl).map(Self)
+        let crawl = if text { crawl::crawl_with_text } else { crawl::crawl };
+        run_until_interrupted(urls.py(), |job| {
+            let start_pages = crawl::start_pages(input, url_column, job)?;
+            crawl(&start_pages, scope, options, job).map(Self)
+        })
     }
 
     fn pages(&self, py: Python<'_>) -> PyResult<PyTable> {
@@ -39,8 +43,8 @@ impl Crawl {
     }
 
     /// The summary, the sites cut short, and whether it was interrupted.
-    fn report(&self) -> (&str, Vec<(String, usize)>, bool) {
-        (&self.0.summary, self.0.over_budget.clone(), self.0.interrupted)
+    fn report(&self) -> (String, Vec<(String, usize)>, bool) {
+        (self.0.summary.to_string(), self.0.over_budget.clone(), self.0.interrupted)
     }
 
     fn write(&self, py: Python<'_>, links: bool, to: Destination) -> PyResult<()> {
@@ -68,5 +72,5 @@ pub fn resolve(
     let resolved = run_until_interrupted(py, |job| {
         crawl::resolve(urls.chunks(), &shorteners, cache.as_deref(), options, job)
     })?;
-    Ok((column(vec![resolved.urls])?, resolved.summary))
+    Ok((column(vec![resolved.urls])?, resolved.summary.to_string()))
 }

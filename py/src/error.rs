@@ -1,11 +1,12 @@
 //! Errors become exceptions here.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
 use linkweave::Error;
-use linkweave::table::printable;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::{PyErr, import_exception};
+
+use crate::wording;
 
 import_exception!(linkweave.errors, LinkweaveError);
 import_exception!(linkweave.errors, InputError);
@@ -18,22 +19,25 @@ pub fn own_fault() -> PyErr {
 }
 
 pub fn exception(error: Error) -> PyErr {
-    let message = printable(&error.to_string()).into_owned();
+    let message = wording::of_error(&error);
     match error {
-        // Given the system's number, Python picks the subclass, such as FileNotFoundError.
-        Error::Io { name, source } => match source.raw_os_error().filter(|_| cfg!(unix)) {
-            Some(number) => PyOSError::new_err((
-                number,
-                source.to_string().replace(&format!(" (os error {number})"), ""),
-                name,
-            )),
-            None if source.kind() == ErrorKind::Other => PyOSError::new_err(message),
-            None => std::io::Error::new(source.kind(), message).into(),
-        },
+        Error::Io { name, source } => os_error(name, &source, message),
         Error::Input { .. } => InputError::new_err(message),
-        Error::Column(_) => ColumnError::new_err(message),
+        Error::ColumnNotFound { .. } | Error::Column(_) => ColumnError::new_err(message),
         Error::Conflict(_) => ConflictError::new_err(message),
         Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         _ => LinkweaveError::new_err(message),
     }
+}
+
+fn os_error(file: String, source: &io::Error, message: String) -> PyErr {
+    // Given the system's number, Python picks the subclass, such as FileNotFoundError.
+    if cfg!(unix) && let Some(number) = source.raw_os_error() {
+        let description = source.to_string().replace(&format!(" (os error {number})"), "");
+        return PyOSError::new_err((number, description, file));
+    }
+    if source.kind() == ErrorKind::Other {
+        return PyOSError::new_err(message);
+    }
+    io::Error::new(source.kind(), message).into()
 }

@@ -1,3 +1,5 @@
+//! Entities, and joins by longest prefix.
+
 use std::sync::Arc;
 
 use linkweave::join::{self, EntityOptions, How, JoinOptions, OnConflict, Origin};
@@ -5,9 +7,10 @@ use linkweave::lru::Rules;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
-use crate::convert::{Destination, Source, choice, column, table};
+use crate::convert::{Destination, Source, choice, column, table, with};
 use crate::run::{run, run_on_column};
 use crate::urls::{function, is_one_url};
+use crate::wording;
 
 #[pyclass(frozen, module = "linkweave._native")]
 pub struct Entities(pub Arc<join::Entities>);
@@ -16,7 +19,7 @@ pub struct Entities(pub Arc<join::Entities>);
 impl Entities {
     #[new]
     #[pyo3(signature = (source, *, prefix=None, id=None, sep=None, strict=false, ignore_case=false, merge_equal_rows=false, stored=false, given_prefixes=None))]
-    #[expect(clippy::too_many_arguments)]
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of the Python call")]
     fn new(
         py: Python<'_>,
         source: Source,
@@ -29,27 +32,25 @@ impl Entities {
         stored: bool,
         given_prefixes: Option<Vec<String>>,
     ) -> PyResult<Self> {
-        let options = EntityOptions {
-            prefix_column: prefix,
-            id_column: id,
-            merge_equal_rows,
-            stored,
-            given_prefixes,
-            separator: sep,
-            rules: Rules { strict, ignore_case },
-        };
+        let mut options = EntityOptions::new()
+            .rules(Rules::new().strict(strict).ignore_case(ignore_case))
+            .merge_equal_rows(merge_equal_rows)
+            .stored(stored);
+        options = with(options, prefix, EntityOptions::prefix_column);
+        options = with(options, id, EntityOptions::id_column);
+        options = with(options, sep, EntityOptions::separator);
+        options = with(options, given_prefixes, EntityOptions::given_prefixes);
+
         let input = source.into_input()?;
-        Ok(Self(Arc::new(run(py, |job| {
-            join::Entities::read(input, &options, job)
-        })?)))
+        let entities = run(py, |job| join::Entities::read(input, &options, job))?;
+        Ok(Self(Arc::new(entities)))
     }
 
     fn find(&self, py: Python<'_>, url: &str) -> PyResult<Option<usize>> {
-        Ok(if is_one_url(py, url)? {
-            self.0.matcher().find(url)
-        } else {
-            None
-        })
+        if !is_one_url(py, url)? {
+            return Ok(None);
+        }
+        Ok(self.0.matcher().find(url))
     }
 
     fn match_column(&self, py: Python<'_>, urls: PyChunkedArray) -> PyResult<PyChunkedArray> {
@@ -71,7 +72,7 @@ impl Entities {
     }
 
     fn describe_rows_merged(&self) -> Option<String> {
-        self.0.describe_rows_merged()
+        self.0.merged_rows_warning().as_ref().map(wording::of_warning)
     }
 
     fn entity_of_rows(&self) -> &[u32] {
@@ -103,7 +104,7 @@ impl Join {
         entities, *, urls=None, how="inner", on_conflict="all", keep=None, left_prefix="", right_prefix="",
         suffix="_right", in_text=false, reason=false, functions=None,
     ))]
-    #[expect(clippy::too_many_arguments)]
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of the Python call")]
     fn new(
         py: Python<'_>,
         entities: Option<&Entities>,
@@ -129,24 +130,21 @@ impl Join {
             ("first", OnConflict::First),
             ("error", OnConflict::Error),
         ];
-        let mut urls = urls.unwrap_or_default().into_iter();
-        let options = JoinOptions {
-            url_column: urls.next(),
-            more_url_columns: urls.collect(),
-            in_text,
-            reason,
-            functions: functions
-                .iter()
-                .flatten()
-                .map(|name| function(name))
-                .collect::<PyResult<_>>()?,
-            how: choice("how", how, &hows)?,
-            on_conflict: choice("on_conflict", on_conflict, &policies)?,
-            keep,
-            left_prefix: left_prefix.into(),
-            right_prefix: right_prefix.into(),
-            suffix: suffix.into(),
-        };
+        let functions: PyResult<Vec<_>> = functions.iter().flatten().map(|name| function(name)).collect();
+        let mut options = JoinOptions::new()
+            .in_text(in_text)
+            .reason(reason)
+            .functions(functions?)
+            .how(choice("how", how, &hows)?)
+            .on_conflict(choice("on_conflict", on_conflict, &policies)?)
+            .left_prefix(left_prefix)
+            .right_prefix(right_prefix)
+            .suffix(suffix);
+        options = with(options, keep, JoinOptions::keep);
+        if let Some([first, others @ ..]) = urls.as_deref() {
+            options = options.url_column(first).more_url_columns(others);
+        }
+
         let join = run(py, |job| match entities {
             Some(entities) => join::Join::new(entities.0.clone(), options, job),
             None => join::Join::without_entities(options, job),
@@ -192,8 +190,8 @@ pub struct Plan(join::Plan);
 
 #[pymethods]
 impl Plan {
-    /// Each column's name, its origin, and its position there. An origin that is neither table is a column of
-    /// `positions`, and so may `cell` be, as `url`.
+    /// Each column's name, its origin, and its position there. The origin is `left`, `right`, or the name of a column of
+/// [`positions`](Self::positions). The origin `cell` is a left column, which the column `url` replaces if there is one.
     fn columns(&self) -> Vec<(&str, &'static str, usize)> {
         let described = |(name, origin)| match origin {
             Origin::Left(column) => (name, "left", column),
@@ -229,6 +227,6 @@ impl Counts {
 
     /// The same, where nothing was to be matched.
     fn without_matches(&self) -> String {
-        self.0.describe_reading()
+        self.0.reading_summary().to_string()
     }
 }

@@ -5,8 +5,10 @@ mod common_crawl;
 mod convert;
 mod corpus;
 mod crawl;
+mod defaults;
 mod error;
 mod join;
+mod links;
 mod measures;
 mod memory;
 mod network;
@@ -18,6 +20,7 @@ mod stream;
 mod threads;
 mod urls;
 mod warc;
+mod wording;
 
 #[pyo3::pymodule]
 mod _native {
@@ -30,13 +33,15 @@ mod _native {
             unused_name, write_batches, write_table, write_text,
         },
         corpus::{Changes, Corpus, Runs},
-        crawl::{Crawl, Request, resolve},
+        crawl::{Crawl, resolve},
+defaults::{default_settings, other_defaults},
         join::{Counts, Entities, Join, Plan},
         measures::{
             assortativity, betweenness, consensus, cores, explain, harmonic, hits, modularity_p_value, shortest_path,
         },
-        network::{Network, NetworkBuilder, link_batches, link_columns},
-        options::default_settings,
+        links::{link_batches, link_columns, link_weights, parse_weight, undirected_rows},
+network::{Network, NetworkBuilder},
+        options::Request,
         pictures::{coloring, picture, value_colors},
         scraper::{extract, fill, refine, refine_as_scraped, scrape, scraped_graph, survey},
         stream::Stream,

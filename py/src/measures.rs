@@ -1,3 +1,5 @@
+//! A network's centralities, paths and tests.
+
 use linkweave::linkgraph::{Betweenness, Leiden, PageRank};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
@@ -47,15 +49,12 @@ pub fn shortest_path(
     target: &str,
     weighted: bool,
 ) -> PyResult<PyTable> {
-    table(run(py, |_| {
-        network
-            .0
-            .shortest_path(network.0.node(source)?, network.0.node(target)?, weighted)
-    })?)
+    let network = &network.0;
+    table(run(py, |_| network.shortest_path(network.node(source)?, network.node(target)?, weighted))?)
 }
 
 #[pyfunction]
-#[expect(clippy::too_many_arguments)]
+#[expect(clippy::too_many_arguments, reason = "they are the keywords of the Python call")]
 pub fn explain(
     py: Python<'_>,
     network: &Network,
@@ -71,9 +70,9 @@ pub fn explain(
         .normalized(normalized)
         .weighted(weighted);
     table(run(py, |job| {
-        network
-            .0
-            .explain(network.0.node(id)?, &network.personalized(pagerank, shares)?, top, job)
+let node = network.0.node(id)?;
+let pagerank = network.personalized(pagerank, shares)?;
+network.0.explain(node, &pagerank, top, job)
     })?)
 }
 

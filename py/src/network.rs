@@ -1,3 +1,5 @@
+//! Networks: building, reading, ranking and cutting them.
+
 use std::path::PathBuf;
 
 use arrow_array::cast::AsArray;
@@ -7,27 +9,11 @@ use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
 use crate::archives::Archives;
-use crate::convert::{Destination, LinkColumns, Source, choice, table};
+use crate::convert::{Destination, Source, choice, table};
 use crate::join::Entities;
+use crate::links::LinkColumns;
 use crate::pictures::Look;
 use crate::run::run;
-use crate::stream::Stream;
-
-#[pyfunction]
-pub fn link_batches(links: Source, columns: LinkColumns) -> PyResult<Stream> {
-    let input = links.into_input()?;
-    Stream::of(move |job, emit| network::link_batches(input, &columns.into(), job, emit))
-}
-
-/// The source, the target, the weight, the relation and the types.
-type Positions = (usize, usize, Option<usize>, Option<usize>, Vec<usize>);
-
-#[pyfunction]
-pub fn link_columns(py: Python<'_>, links: Source, columns: LinkColumns) -> PyResult<Positions> {
-    let input = links.into_input()?;
-    let found = run(py, |job| network::link_columns(input, &columns.into(), job))?;
-    Ok((found.source, found.target, found.weight, found.relation, found.types))
-}
 
 #[pyclass(module = "linkweave._native")]
 pub struct NetworkBuilder(network::NetworkBuilder);
@@ -50,7 +36,8 @@ impl NetworkBuilder {
 
     fn add_archives(&mut self, py: Python<'_>, archives: &Archives, relations: Option<Vec<String>>) -> PyResult<()> {
         run(py, |job| {
-            self.0.add_archives(&archives.0, relations.as_deref(), job).map(drop)
+            self.0.add_archives(&archives.0, relations.as_deref(), job)?;
+Ok(())
         })
     }
 
@@ -76,7 +63,8 @@ impl Network {
     pub fn personalized(&self, pagerank: PageRank, shares: Option<Vec<(String, f64)>>) -> linkweave::Result<PageRank> {
         let Some(shares) = shares else { return Ok(pagerank) };
         let nodes = self.0.nodes_with_ids(shares.iter().map(|(id, _)| id.as_str()))?;
-        Ok(pagerank.personalization(nodes.into_iter().zip(shares.iter().map(|&(_, share)| share)).collect()))
+        let amounts = shares.iter().map(|&(_, share)| share);
+Ok(pagerank.personalization(nodes.into_iter().zip(amounts).collect()))
     }
 }
 
@@ -114,6 +102,10 @@ impl Network {
     fn attribute_names(&self) -> Vec<String> {
         self.0.attribute_names()
     }
+
+    fn label_attribute(&self) -> Option<&str> {
+self.0.label_attribute()
+}
 
     fn computed_names(&self) -> Vec<String> {
         self.0.computed_names()
@@ -185,17 +177,16 @@ impl Network {
     }
 
     fn components(&self, py: Python<'_>, strong: bool) -> PyResult<PyTable> {
-        table(run(py, |_| self.0.components(strong))?)
+        let components = if strong { network::Network::strong_components } else { network::Network::weak_components };
+table(run(py, |_| components(&self.0))?)
     }
 
     fn communities(&self, py: Python<'_>, seed: u64, resolution: f64, weighted: bool) -> PyResult<PyTable> {
-        table(run(py, |job| {
-            self.0
-                .communities(&Leiden::new().seed(seed).resolution(resolution).weighted(weighted), job)
-        })?)
-    }
+let leiden = Leiden::new().seed(seed).resolution(resolution).weighted(weighted);
+table(run(py, |job| self.0.communities(&leiden, job))?)
+}
 
-    #[expect(clippy::too_many_arguments)]
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of the Python call")]
     fn layout(
         &self,
         py: Python<'_>,
@@ -297,7 +288,7 @@ impl Network {
     ) -> PyResult<PyTable> {
         table(run(py, |job| {
             let nodes = ids.map(|ids| self.0.nodes_named(ids.chunks())).transpose()?;
-            self.0.attribute_table(name, nodes.as_deref(), as_numbers, job)
+            if as_numbers { self.0.numeric_attribute_table(name, nodes.as_deref(), job) } else { self.0.attribute_table(name, nodes.as_deref(), job) }
         })?)
     }
 
@@ -317,15 +308,8 @@ impl Network {
         direction: &str,
         limit: Option<usize>,
     ) -> PyResult<Self> {
-        let direction = choice(
-            "direction",
-            direction,
-            &[
-                ("in", Direction::In),
-                ("out", Direction::Out),
-                ("both", Direction::Both),
-            ],
-        )?;
+        let directions = [("in", Direction::In), ("out", Direction::Out), ("both", Direction::Both)];
+let direction = choice("direction", direction, &directions)?;
         run(py, |job| self.0.neighbourhood(id, hops, direction, limit, job)).map(Self)
     }
 

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use linkweave::Error;
-use linkweave::crawl_core::{self, Forecast, Options, Range, Settings};
+use linkweave::crawl_core::{self, Forecast, OptionRange, Options};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::defaults::default_settings;
 use crate::error::exception;
 
 /// The options that a call gave. The others are not set.
@@ -35,19 +36,20 @@ impl Request {
             options = options.warc(path);
         }
         for (name, value) in values {
-            options = with(options, &name.to_string(), &value)?;
+            options = set_option(options, &name.to_string(), &value)?;
         }
         Ok(Self(options))
     }
 
     /// Fails for a value that is out of range.
     fn check(&self) -> PyResult<()> {
-        self.0.check().map_err(refusal)
+        self.0.check().map_err(bad_option)
     }
 
     /// For a web archive, how long its pages take, in words.
     fn pace(&self) -> Option<String> {
-        Forecast::new(&self.0.settings().ok()?)?.opening()
+        let settings = self.0.settings().ok()?;
+Some(Forecast::new(&settings)?.pace()?.to_string())
     }
 }
 
@@ -59,31 +61,31 @@ impl Request {
     }
 }
 
-fn with(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResult<Options> {
+fn set_option(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResult<Options> {
     Ok(match name {
-        "depth" => options.depth(number(value, Range::DEPTH)?),
-        "delay" => options.delay(seconds(value, Range::DELAY)?),
-        "per_host" => options.per_host(number(value, Range::PER_HOST)?),
-        "concurrency" => options.concurrency(number(value, Range::CONCURRENCY)?),
-        "max_pages" => options.max_pages(number(value, Range::MAX_PAGES)?),
-        "max_total" => options.max_total(number(value, Range::MAX_TOTAL)?),
-        "retries" => options.retries(number(value, Range::RETRIES)?),
-        "timeout" => options.timeout(seconds(value, Range::TIMEOUT)?),
+        "depth" => options.depth(number(value, OptionRange::DEPTH)?),
+        "delay" => options.delay(seconds(value, OptionRange::DELAY)?),
+        "per_host" => options.per_host(number(value, OptionRange::PER_HOST)?),
+        "concurrency" => options.concurrency(number(value, OptionRange::CONCURRENCY)?),
+        "max_pages" => options.max_pages(number(value, OptionRange::MAX_PAGES)?),
+        "max_total" => options.max_total(number(value, OptionRange::MAX_TOTAL)?),
+        "retries" => options.retries(number(value, OptionRange::RETRIES)?),
+        "timeout" => options.timeout(seconds(value, OptionRange::TIMEOUT)?),
         "max_bytes" => options.max_bytes(max_bytes(value)?),
         "robots" => options.robots(typed(name, value, "True or False")?),
         "user_agent" => options.user_agent(typed::<Option<String>>(name, value, "a text")?.as_deref()),
         "allow_hosts" => options.allow_hosts(typed::<Vec<String>>(name, value, "a host or a list of hosts")?),
         "browser" => {
             let rendering: String = typed(name, value, r#""never", "auto" or "always""#)?;
-            options.browser(rendering.parse().map_err(refusal)?)
+            options.browser(rendering.parse().map_err(bad_option)?)
         }
         "archive" | "at" | "window" | "chromium" if value.is_none() => options,
         "archive" => {
             let archive: String = typed(name, value, r#""wayback", "arquivo", "commoncrawl" or a server's URL"#)?;
-            options.archive(archive.parse().map_err(refusal)?)
+            options.archive(archive.parse().map_err(bad_option)?)
         }
         "at" => options.at(UNIX_EPOCH + Duration::from_millis(typed(name, value, "a date")?)),
-        "window" => options.window(number(value, Range::WINDOW)?),
+        "window" => options.window(number(value, OptionRange::WINDOW)?),
         "chromium" => options.chromium(typed::<PathBuf>(name, value, "the path of a program")?),
         _ => {
             let names: Vec<String> = default_settings(value.py())?.keys().extract()?;
@@ -95,18 +97,18 @@ fn with(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResult<Opti
     })
 }
 
-fn number<'py, T: FromPyObjectOwned<'py>>(value: &Bound<'py, PyAny>, range: Range) -> PyResult<T> {
-    value.extract().map_err(|_| refusal(range.refuse(format!("{value:?}"))))
+fn number<'py, T: FromPyObjectOwned<'py>>(value: &Bound<'py, PyAny>, range: OptionRange) -> PyResult<T> {
+    value.extract().map_err(|_| bad_option(range.error_for(format!("{value:?}"))))
 }
 
 pub fn max_bytes(value: &Bound<'_, PyAny>) -> PyResult<usize> {
-    let bytes: usize = number(value, Range::MAX_BYTES)?;
-    Range::MAX_BYTES.check(bytes as f64).map_err(refusal)?;
+    let bytes: usize = number(value, OptionRange::MAX_BYTES)?;
+    OptionRange::MAX_BYTES.check(bytes as f64).map_err(bad_option)?;
     Ok(bytes)
 }
 
-fn seconds(value: &Bound<'_, PyAny>, range: Range) -> PyResult<Duration> {
-    Duration::try_from_secs_f64(number(value, range)?).map_err(|_| refusal(range.refuse(format!("{value:?}"))))
+fn seconds(value: &Bound<'_, PyAny>, range: OptionRange) -> PyResult<Duration> {
+    Duration::try_from_secs_f64(number(value, range)?).map_err(|_| bad_option(range.error_for(format!("{value:?}"))))
 }
 
 /// A value of the type that an option has, which `wanted` puts into words.
@@ -116,31 +118,6 @@ fn typed<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>, 
         .map_err(|_| exception(Error::Argument(format!("{name} must be {wanted}, not {value:?}"))))
 }
 
-fn refusal(error: crawl_core::Error) -> PyErr {
-    exception(error.into())
-}
-
-/// Each option but `cookies` and `warc`, with its default.
-#[pyfunction]
-pub fn default_settings(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
-    let settings = Settings::default();
-    let defaults = PyDict::new(py);
-    defaults.set_item("depth", settings.depth)?;
-    defaults.set_item("delay", settings.delay)?;
-    defaults.set_item("per_host", settings.per_host)?;
-    defaults.set_item("concurrency", settings.concurrency)?;
-    defaults.set_item("max_pages", settings.max_pages)?;
-    defaults.set_item("max_total", settings.max_total)?;
-    defaults.set_item("retries", settings.retries)?;
-    defaults.set_item("timeout", settings.timeout)?;
-    defaults.set_item("max_bytes", settings.max_bytes)?;
-    defaults.set_item("robots", settings.robots)?;
-    defaults.set_item("user_agent", settings.user_agent)?;
-    defaults.set_item("allow_hosts", settings.allow_hosts)?;
-    defaults.set_item("browser", "never")?;
-    defaults.set_item("chromium", py.None())?;
-    for name in ["archive", "at", "window"] {
-        defaults.set_item(name, py.None())?;
-    }
-    Ok(defaults)
+fn bad_option(error: impl Into<crawl_core::Error>) -> PyErr {
+    exception(error.into().into())
 }

@@ -1,8 +1,10 @@
+//! The colours, sizes and positions of a network's picture.
+
 use linkweave::network::{self, Color, Key, Palette};
 use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
-use crate::convert::table;
+use crate::convert::{table, with};
 use crate::network::Network;
 use crate::run::run;
 
@@ -25,36 +27,23 @@ impl TryFrom<Look> for network::Look {
     type Error = linkweave::Error;
 
     fn try_from(look: Look) -> linkweave::Result<Self> {
-        let Look {
-            color,
-            size,
-            layout,
-            colors,
-            values,
-            is_gradient,
-            center,
-            node_scale,
-            seed,
-            weighted,
-        } = look;
-        let colors = colors
-            .map(|colors| colors.iter().map(|color| color.parse()).collect())
-            .transpose()?;
-        let palette = match (colors, values) {
-            (None, _) => Palette::Usual,
-            (Some(colors), Some(values)) => Palette::ByValue(values.into_iter().zip(colors).collect()),
-            (Some(colors), None) if is_gradient => Palette::Gradient(colors),
-            (Some(colors), None) => Palette::List(colors),
-        };
-        Ok(Self {
-            color,
-            size,
-            layout,
-            palette,
-            center,
-            node_scale,
-            seed,
-            weighted,
+        let mut options = Self::new().palette(look.palette()?).seed(look.seed).weighted(look.weighted);
+        options = with(options, look.color, Self::color);
+        options = with(options, look.size, Self::size);
+        options = with(options, look.layout, Self::layout);
+        options = with(options, look.center, Self::center);
+        Ok(with(options, look.node_scale, Self::node_scale))
+    }
+}
+
+impl Look {
+    fn palette(&self) -> linkweave::Result<Palette> {
+        let Some(names) = &self.colors else { return Ok(Palette::Usual) };
+        let colors: Vec<Color> = names.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+        Ok(match &self.values {
+            Some(values) => Palette::ByValue(values.iter().cloned().zip(colors).collect()),
+            None if self.is_gradient => Palette::Gradient(colors),
+            None => Palette::List(colors),
         })
     }
 }
@@ -99,7 +88,7 @@ impl From<network::Coloring> for Coloring {
                 own.gradient = Some((low, high, texts(&steps)));
                 own.amounts = amounts;
             }
-            Key::None => {}
+            _ => {}
         }
         own
     }
@@ -126,12 +115,8 @@ pub fn picture(py: Python<'_>, network: &Network, ids: Option<PyChunkedArray>, l
 #[pyfunction]
 pub fn coloring(py: Python<'_>, network: &Network, name: &str, ids: PyChunkedArray, look: Look) -> PyResult<Coloring> {
     run(py, |job| {
-        network.0.coloring(
-            name,
-            Some(&network.0.nodes_named(ids.chunks())?),
-            &look.try_into()?,
-            job,
-        )
+let nodes = network.0.nodes_named(ids.chunks())?;
+network.0.coloring(name, Some(&nodes), &look.try_into()?, job)
     })
     .map(Coloring::from)
 }

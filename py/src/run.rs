@@ -12,14 +12,21 @@ use pyo3::prelude::*;
 use crate::error::{exception, own_fault};
 use crate::memory::Keeping;
 use crate::threads;
+use crate::wording::take_warnings;
 
 const POLL: Duration = Duration::from_millis(50);
 /// A job that ends sooner shows no progress bar.
-const PATIENCE: Duration = Duration::from_secs(1);
+const QUIET_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq)]
+enum OnInterrupt {
+Raise,
+KeepResult,
+}
 
 /// Ctrl-C cancels the job, and is raised.
 pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce(&Job) -> linkweave::Result<T> + Send) -> PyResult<T> {
-    supervise(py, false, work)
+    supervise(py, OnInterrupt::Raise, work)
 }
 
 /// Ctrl-C cancels the job, and is raised only if the job then has nothing to give.
@@ -27,7 +34,7 @@ pub fn run_until_interrupted<T: Send>(
     py: Python<'_>,
     work: impl FnOnce(&Job) -> linkweave::Result<T> + Send,
 ) -> PyResult<T> {
-    supervise(py, true, work)
+    supervise(py, OnInterrupt::KeepResult, work)
 }
 
 /// Runs a job on a column. A short one stays on this thread, since it takes less time than waking another.
@@ -41,10 +48,7 @@ pub fn run_on_column<T: Send>(
     }
     let job = Job::new();
     let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(|| work(&job))).ok());
-    warn(
-        py,
-        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
-    )?;
+    warn(py, take_warnings(&job))?;
     outcome.ok_or_else(own_fault)?.map_err(exception)
 }
 
@@ -57,7 +61,7 @@ pub fn warn(py: Python<'_>, warnings: Vec<String>) -> PyResult<()> {
 
 fn supervise<T: Send>(
     py: Python<'_>,
-    keep_partial: bool,
+    on_interrupt: OnInterrupt,
     work: impl FnOnce(&Job) -> linkweave::Result<T> + Send,
 ) -> PyResult<T> {
     let feedback = py.import("linkweave._feedback")?.getattr("Feedback")?.call0()?.unbind();
@@ -65,7 +69,8 @@ fn supervise<T: Send>(
     let _memory = Keeping::begin();
     let job = Job::new();
     let started = Instant::now();
-    let (mut outcome, mut interruption) = (None, None);
+    let mut outcome = None;
+let mut interruption = None;
     py.detach(|| {
         pool.threads.in_place_scope(|scope| {
             let (finished, waiting) = mpsc::channel::<()>();
@@ -82,11 +87,9 @@ fn supervise<T: Send>(
         });
     });
     threads::give_back(py, pool);
-    feedback.call_method1(
-        py,
-        "finish",
-        (job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),),
-    )?;
+    feedback.call_method1(py, "finish", (take_warnings(&job),))?;
+
+    let keep_partial = on_interrupt == OnInterrupt::KeepResult;
     match (interruption, outcome) {
         (Some(cause), Some(Ok(partial))) if keep_partial && cause.is_instance_of::<PyKeyboardInterrupt>(py) => {
             Ok(partial)
@@ -99,16 +102,14 @@ fn supervise<T: Send>(
 
 fn watch(py: Python<'_>, feedback: &Py<PyAny>, job: &Job, started: Instant) -> PyResult<()> {
     py.check_signals()?;
-    if started.elapsed() > PATIENCE {
+    if started.elapsed() > QUIET_TIME {
         // A long job's warnings cannot wait for its end.
-        let (status, warnings) = (
-            job.progress().status(),
-            job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
-        );
+        let warnings = take_warnings(job);
         if !warnings.is_empty() {
             feedback.call_method1(py, "finish", (warnings,))?;
         }
-        feedback.call_method1(py, "show", (status.step, status.unit, status.done, status.total))?;
+        let status = job.progress().status();
+feedback.call_method1(py, "show", (status.step, status.unit, status.done, status.total))?;
     }
     Ok(())
 }

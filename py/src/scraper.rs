@@ -1,19 +1,22 @@
+//! The scraper's steps.
+
+use std::fmt::Display;
 use std::path::PathBuf;
 
-use linkweave::scraper::{self, FillOptions, PageKey, RefineOptions, Saved, ScrapeOptions, Step, TermSource};
+use linkweave::scraper::{self, FillOptions, PageKey, RefineOptions, Saved, ScrapeOptions, Step, TermSource, TextKind};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
-use crate::convert::{Source, table};
-use crate::crawl::Request;
+use crate::convert::{Source, table, with};
 use crate::network::Network;
+use crate::options::Request;
 use crate::run::{run, run_until_interrupted};
 
 /// The table, and the counts in words.
 type Done = PyResult<(PyTable, String)>;
 
-fn done(step: Step) -> Done {
-    Ok((table(step.table)?, step.summary))
+fn done(step: Step<impl Display>) -> Done {
+    Ok((table(step.table)?, step.summary.to_string()))
 }
 
 /// `linkweave.scraper._Rules`.
@@ -27,17 +30,10 @@ pub struct Rules {
 
 impl Rules {
     fn convert(self) -> ScrapeOptions {
-        let mut options = ScrapeOptions::new()
-            .size_cutoff(self.size_cutoff)
-            .exceptions(self.exceptions);
-        if let Some(sites) = self.parallel {
-            options = options.parallel(sites);
-        }
-        if let Some(language) = self.language {
-            options = options.language(language);
-        }
-        options
-    }
+        let mut options = ScrapeOptions::new().size_cutoff(self.size_cutoff).exceptions(self.exceptions);
+options = with(options, self.parallel, ScrapeOptions::parallel);
+with(options, self.language, ScrapeOptions::language)
+}
 }
 
 /// With no `datadir`, it is a dry run.
@@ -53,15 +49,16 @@ pub fn scrape(
     let options = rules.convert().crawler(request.convert()?);
     let links = links.into_input()?;
     let terms = terms.into_input()?;
-    done(run(py, |job| match datadir {
-        Some(datadir) => scraper::scrape(links, terms, &datadir, &options, job),
-        None => scraper::dry_run(links, terms, &options, job),
-    })?)
+    match datadir {
+Some(datadir) => done(run(py, |job| scraper::scrape(links, terms, &datadir, &options, job))?),
+None => done(run(py, |job| scraper::dry_run(links, terms, &options, job))?),
+}
 }
 
 #[pyfunction]
 pub fn extract(py: Python<'_>, datadir: PathBuf, main: bool) -> Done {
-    done(run(py, |job| scraper::extract(&datadir, main, job))?)
+    let kind = if main { TextKind::Main } else { TextKind::Visible };
+done(run(py, |job| scraper::extract(&datadir, kind, job))?)
 }
 
 #[pyfunction]
@@ -72,27 +69,15 @@ pub fn refine(
     context: usize,
     exceptions: Option<Vec<String>>,
 ) -> Done {
-    let terms = terms
-        .map(Source::into_input)
-        .transpose()?
-        .map_or(TermSource::LastUsed, TermSource::Table);
-    let mut options = RefineOptions::new().context(context);
-    if let Some(patterns) = exceptions {
-        options = options.exceptions(patterns);
-    }
+    let terms = match terms { Some(terms) => TermSource::Table(terms.into_input()?), None => TermSource::LastUsed, };
+let options = with(RefineOptions::new().context(context), exceptions, RefineOptions::exceptions);
     done(run(py, |job| scraper::refine(&datadir, terms, &options, job))?)
 }
 
 #[pyfunction]
 pub fn refine_as_scraped(py: Python<'_>, datadir: PathBuf, context: usize) -> Done {
-    done(run(py, |job| {
-        scraper::refine(
-            &datadir,
-            TermSource::Scraped,
-            &RefineOptions::new().context(context),
-            job,
-        )
-    })?)
+let options = RefineOptions::new().context(context);
+done(run(py, |job| scraper::refine(&datadir, TermSource::Scraped, &options, job))?)
 }
 
 #[pyfunction]
@@ -100,13 +85,13 @@ pub fn survey(py: Python<'_>, datadir: PathBuf) -> PyResult<PyTable> {
     table(run(py, |job| scraper::survey(&datadir, job))?)
 }
 
-/// Each of `saved` is a file with its URL, or a folder.
+/// Each of `pages` is a site, an area and a page's id. Each of `saved` is a file with its URL, or a folder.
 #[pyfunction]
 pub fn fill(
     py: Python<'_>,
     datadir: PathBuf,
     terms: Option<Source>,
-    pages: Option<Vec<PageKey>>,
+    pages: Option<Vec<(String, String, u64)>>,
     saved: Vec<(Option<String>, PathBuf)>,
     request: Request,
 ) -> Done {
@@ -121,7 +106,7 @@ pub fn fill(
         options = options.terms(terms.into_input()?);
     }
     if let Some(pages) = pages {
-        options = options.pages(pages);
+        options = options.pages(pages.into_iter().map(|(site, area, id)| PageKey::new(site, area, id)));
     }
     done(run_until_interrupted(py, |job| scraper::fill(&datadir, options, job))?)
 }

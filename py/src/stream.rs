@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3_arrow::PyRecordBatch;
 
 use crate::error::{exception, own_fault};
+use crate::wording::take_warnings;
 
 type Emit<'a> = &'a mut (dyn FnMut(RecordBatch) -> linkweave::Result<()> + Send);
 
@@ -21,12 +22,13 @@ pub struct Stream {
 
 impl Stream {
     pub fn of(work: impl FnOnce(&Job, Emit<'_>) -> linkweave::Result<()> + Send + 'static) -> PyResult<Self> {
-        let ((sender, batches), job) = (sync_channel(2), Arc::new(Job::new()));
-        let own = job.clone();
+        let (sender, batches) = sync_channel(2);
+let job = Arc::new(Job::new());
+let running = Arc::clone(&job);
         Python::attach(crate::threads::take)?.threads.spawn(move || {
             let _memory = crate::memory::Keeping::begin();
             let mut emit = |batch| sender.send(Ok(Some(batch))).map_err(|_| Error::Interrupted);
-            if let Ok(outcome) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&own, &mut emit))) {
+            if let Ok(outcome) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&running, &mut emit))) {
                 let _ = sender.send(outcome.map(|()| None));
             }
         });
@@ -41,17 +43,11 @@ impl Stream {
 impl Stream {
     fn next_batch(&self, py: Python<'_>) -> PyResult<Option<PyRecordBatch>> {
         let next = py.detach(|| self.batches.lock().unwrap_or_else(PoisonError::into_inner).recv());
-        Ok(next
-            .map_err(|_| own_fault())?
-            .map_err(exception)?
-            .map(PyRecordBatch::new))
+let batch = next.map_err(|_| own_fault())?.map_err(exception)?;
+Ok(batch.map(PyRecordBatch::new))
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.job
-            .take_warnings()
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-    }
+        take_warnings(&self.job)
+}
 }

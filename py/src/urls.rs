@@ -1,3 +1,5 @@
+//! The functions of one URL, on one value and on a column.
+
 use linkweave::lru;
 use linkweave::urls::{self, UrlFunction};
 use pyo3::prelude::*;
@@ -7,15 +9,14 @@ use crate::convert::{choice, column};
 use crate::error::InputError;
 use crate::run::{run_on_column, warn};
 
+const MAX_QUOTED_CHARACTERS: usize = 100;
+
 pub fn function(name: &str) -> PyResult<UrlFunction> {
-    choice(
-        "the function",
-        name,
-        &UrlFunction::ALL.map(|function| (function.name(), function)),
-    )
+let functions = UrlFunction::ALL.map(|function| (function.name(), function));
+choice("the function", name, &functions)
 }
 
-/// Whether a text is one URL and not several, of which it warns.
+/// Whether a text is one URL. If it holds several, this warns.
 pub fn is_one_url(py: Python<'_>, text: &str) -> PyResult<bool> {
     if !urls::holds_several(text) {
         return Ok(true);
@@ -29,10 +30,8 @@ pub fn is_one_url(py: Python<'_>, text: &str) -> PyResult<bool> {
 }
 
 fn unreadable(text: &str, error: lru::Error) -> PyErr {
-    InputError::new_err(format!(
-        "cannot read {:?}: {error}",
-        text.chars().take(100).collect::<String>()
-    ))
+let start: String = text.chars().take(MAX_QUOTED_CHARACTERS).collect();
+InputError::new_err(format!("cannot read {start:?}: {error}"))
 }
 
 #[pyfunction]
@@ -53,9 +52,8 @@ pub fn map_column(py: Python<'_>, name: &str, values: PyChunkedArray) -> PyResul
 
 #[pyfunction]
 pub fn stems_of_value(py: Python<'_>, text: &str) -> PyResult<Option<Vec<String>>> {
-    is_one_url(py, text)?
-        .then(|| urls::stems(text).map_err(|error| unreadable(text, error)))
-        .transpose()
+if !is_one_url(py, text)? { return Ok(None); }
+urls::stems(text).map(Some).map_err(|error| unreadable(text, error))
 }
 
 #[pyfunction]

@@ -1,10 +1,12 @@
+//! Archive files, as tables and as networks.
+
 use std::path::PathBuf;
 
 use linkweave::warc::{self, GraphOptions, Grouping, Rows};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
-use crate::convert::{Destination, table};
+use crate::convert::{Destination, table, with};
 use crate::corpus::{link_place, system_time};
 use crate::error::LinkweaveError;
 use crate::join::Entities;
@@ -25,7 +27,8 @@ pub fn warc_link_batches(path: PathBuf, others: Vec<PathBuf>, limit: usize) -> P
         let files = warc::WarcFiles::open(&[path], job)?
             .max_bytes(limit)
             .with_originals_in(others);
-        files.batches(Rows::Links, job, emit).map(drop)
+        files.batches(Rows::Links, job, emit)?;
+Ok(())
     })
 }
 
@@ -60,7 +63,8 @@ impl WarcFiles {
     /// Returns the counts, in words.
     fn write(&self, py: Python<'_>, links: bool, text: bool, to: Destination) -> PyResult<String> {
         run(py, |job| {
-            self.0.write(rows(links, text), to.open()?.with_formulas_as_text(), job)
+            let output = to.open()?.with_formulas_as_text();
+Ok(self.0.write(rows(links, text), output, job)?.to_string())
         })
     }
 
@@ -82,16 +86,10 @@ impl WarcFiles {
                 return Err(LinkweaveError::new_err(message));
             }
         };
-        let mut options = GraphOptions::default();
-        if let Some(since) = since {
-            options = options.since(system_time(since));
-        }
-        if let Some(until) = until {
-            options = options.until(system_time(until));
-        }
-        if let Some(place) = link_place(links)? {
-            options = options.place(place);
-        }
+        let mut options = GraphOptions::new();
+options = with(options, since.map(system_time), GraphOptions::since);
+options = with(options, until.map(system_time), GraphOptions::until);
+options = with(options, link_place(links)?, GraphOptions::place);
         let (network, dropped) = run(py, |job| self.0.network(grouping, options, job))?;
         Ok((Network(network), dropped))
     }

@@ -9,8 +9,8 @@ use linkweave::corpus::{
 };
 use pyo3::prelude::*;
 
-use crate::convert::Source;
-use crate::crawl::Request;
+use crate::convert::{Source, with};
+use crate::options::Request;
 use crate::error::{LinkweaveError, exception};
 use crate::join::Entities;
 
@@ -137,10 +137,10 @@ impl CrawlRequest {
         options = with(options, self.refresh, CrawlOptions::refresh);
         options = with(options, self.text, CrawlOptions::text);
         options = with(options, self.html, CrawlOptions::html);
-        Ok(match self.scope {
-            Some((prefixes, strict, ignore_case)) => options.scope(prefixes, Rules { strict, ignore_case }),
-            None => options,
-        })
+if let Some((prefixes, strict, ignore_case)) = self.scope {
+options = options.scope(prefixes, Rules::new().strict(strict).ignore_case(ignore_case));
+}
+Ok(options)
     }
 }
 
@@ -156,17 +156,9 @@ pub struct WarcRequest<'py> {
 impl WarcRequest<'_> {
     pub fn convert(&self) -> PyResult<WarcOptions<'_>> {
         let mut options = WarcOptions::new().html(self.html);
-        options = with(
-            options,
-            self.scope.as_ref().map(|entities| entities.get().0.matcher()),
-            WarcOptions::scope,
-        );
-        options = with(options, self.ids.as_deref(), WarcOptions::entities);
-        options = with(
-            options,
-            self.statuses.as_deref().map(statuses).transpose()?.as_deref(),
-            WarcOptions::statuses,
-        );
+if let Some(entities) = &self.scope { options = options.scope(entities.get().0.matcher()); }
+if let Some(names) = &self.statuses { options = options.statuses(&statuses(names)?); }
+options = with(options, self.ids.as_deref(), WarcOptions::entities);
         Ok(with(options, self.text, WarcOptions::text))
     }
 }
@@ -220,12 +212,4 @@ fn place(name: &str) -> PyResult<Place> {
         .into_iter()
         .find(|place| place.name().eq_ignore_ascii_case(name.trim()));
     known.ok_or_else(|| LinkweaveError::new_err(format!(r#"place must be "content" or "navigation", not {name:?}"#)))
-}
-
-/// Calls a builder's method if there is a value for it.
-pub fn with<B, T>(builder: B, value: Option<T>, set: impl FnOnce(B, T) -> B) -> B {
-    match value {
-        Some(value) => set(builder, value),
-        None => builder,
-    }
 }

@@ -1,3 +1,5 @@
+//! A corpus. Each method makes one call, and passes its warnings on.
+
 mod arguments;
 mod questions;
 
@@ -11,14 +13,15 @@ use linkweave::table::Table;
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
-use crate::convert::{Destination, Source, table};
+use crate::convert::{Destination, Source, table, with};
 use crate::error::exception;
 use crate::network::Network;
 use crate::run::{run, run_until_interrupted};
 use crate::warc::WarcFiles;
+use crate::wording::take_warnings;
 use arguments::{
     Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, WarcRequest, boundary,
-    job_choice, saved_page, statuses, with,
+    job_choice, saved_page, statuses,
 };
 
 pub use arguments::link_place;
@@ -26,7 +29,7 @@ pub use questions::Changes;
 use questions::{GivenTopics, TextSelection};
 
 /// A change's summary, and how many entities it touched.
-type Said = (String, usize);
+type Report = (String, usize);
 
 #[pyclass(frozen, module = "linkweave._native")]
 pub struct Runs(corpus::Runs);
@@ -62,12 +65,12 @@ impl Corpus {
         &self,
         py: Python<'_>,
         work: impl FnOnce(&corpus::Corpus) -> corpus::Result<Change> + Send,
-    ) -> PyResult<Said> {
-        self.call(py, |corpus| Ok(work(corpus)?)).map(said)
+    ) -> PyResult<Report> {
+        self.call(py, |corpus| Ok(work(corpus)?)).map(report)
     }
 
-    /// For a call that shows that the user means this corpus to exist, even if the table that it brings is refused.
-    fn fill<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&Job) -> linkweave::Result<T> + Send) -> PyResult<T> {
+    /// For a call that adds to the corpus. The user means the corpus to exist, so it gets its file even if the call fails.
+    fn with_file<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&Job) -> linkweave::Result<T> + Send) -> PyResult<T> {
         run(py, |job| {
             self.0.create_file()?;
             work(job)
@@ -75,7 +78,7 @@ impl Corpus {
     }
 }
 
-fn said(change: Change) -> Said {
+fn report(change: Change) -> Report {
     (change.summary, change.entities)
 }
 
@@ -104,7 +107,7 @@ impl Corpus {
     }
 
     fn create_file(&self, py: Python<'_>) -> PyResult<()> {
-        self.fill(py, |_| Ok(()))
+        self.with_file(py, |_| Ok(()))
     }
 
     /// Gives the warnings.
@@ -115,7 +118,7 @@ impl Corpus {
             Ok(())
         };
         py.detach(|| watch(&self.0, &job, close)).map_err(exception)?;
-        Ok(job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>())
+        Ok(take_warnings(&job))
     }
 
     #[staticmethod]
@@ -130,58 +133,58 @@ impl Corpus {
 
     fn add(&self, py: Python<'_>, additions: Additions) -> PyResult<(Vec<Option<EntityId>>, String)> {
         let (urls, options) = additions.convert()?;
-        self.fill(py, |job| corpus::add(&self.0, urls, &options, job))
+        self.with_file(py, |job| corpus::add(&self.0, urls, &options, job))
             .map(|(ids, change)| (ids, change.summary))
     }
 
-    fn set_status(&self, py: Python<'_>, ids: Vec<EntityId>, status: &str) -> PyResult<Said> {
+    fn set_status(&self, py: Python<'_>, ids: Vec<EntityId>, status: &str) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.set_status(&ids, status.parse()?))
     }
 
-    fn rename(&self, py: Python<'_>, id: EntityId, name: &str) -> PyResult<Said> {
+    fn rename(&self, py: Python<'_>, id: EntityId, name: &str) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.rename(id, name))
     }
 
-    fn merge(&self, py: Python<'_>, ids: Vec<EntityId>, into: EntityId) -> PyResult<Said> {
+    fn merge(&self, py: Python<'_>, ids: Vec<EntityId>, into: EntityId) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.merge(&ids, into))
     }
 
-    fn add_prefix(&self, py: Python<'_>, id: EntityId, prefix: &str) -> PyResult<Said> {
+    fn add_prefix(&self, py: Python<'_>, id: EntityId, prefix: &str) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.add_prefix(id, prefix))
     }
 
-    fn move_prefix(&self, py: Python<'_>, old: &str, new: &str) -> PyResult<Said> {
+    fn move_prefix(&self, py: Python<'_>, old: &str, new: &str) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.move_prefix(old, new))
     }
 
-    fn remove_prefix(&self, py: Python<'_>, prefix: &str) -> PyResult<Said> {
+    fn remove_prefix(&self, py: Python<'_>, prefix: &str) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.remove_prefix(prefix))
     }
 
-    fn add_start_page(&self, py: Python<'_>, id: EntityId, url: &str) -> PyResult<Said> {
+    fn add_start_page(&self, py: Python<'_>, id: EntityId, url: &str) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.add_start_page(id, url))
     }
 
-    fn remove_start_page(&self, py: Python<'_>, id: EntityId, url: &str) -> PyResult<Said> {
+    fn remove_start_page(&self, py: Python<'_>, id: EntityId, url: &str) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.remove_start_page(id, url))
     }
 
-    fn add_rule(&self, py: Python<'_>, prefix: &str, rule: &str) -> PyResult<Said> {
+    fn add_rule(&self, py: Python<'_>, prefix: &str, rule: &str) -> PyResult<Report> {
         let rule = boundary(rule)?;
         self.edit(py, |corpus| corpus.add_rule(prefix, rule))
     }
 
-    fn remove_rule(&self, py: Python<'_>, prefix: &str) -> PyResult<Said> {
+    fn remove_rule(&self, py: Python<'_>, prefix: &str) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.remove_rule(prefix))
     }
 
-    fn tag(&self, py: Python<'_>, ids: Vec<EntityId>, values: Vec<String>, name: Option<&str>) -> PyResult<Said> {
+    fn tag(&self, py: Python<'_>, ids: Vec<EntityId>, values: Vec<String>, name: Option<&str>) -> PyResult<Report> {
         self.edit(py, |corpus| {
             corpus.tag(&ids, &as_strs(&values), name.and_then(category))
         })
     }
 
-    fn untag(&self, py: Python<'_>, ids: Vec<EntityId>, values: Vec<String>, name: Option<&str>) -> PyResult<Said> {
+    fn untag(&self, py: Python<'_>, ids: Vec<EntityId>, values: Vec<String>, name: Option<&str>) -> PyResult<Report> {
         self.edit(py, |corpus| {
             corpus.untag(&ids, &as_strs(&values), name.and_then(category))
         })
@@ -194,13 +197,13 @@ impl Corpus {
         into: &str,
         mapping: Vec<(String, String)>,
         default: Option<&str>,
-    ) -> PyResult<Said> {
+    ) -> PyResult<Report> {
         let mapping: Vec<_> = mapping.iter().map(|(old, new)| (old.as_str(), new.as_str())).collect();
         let [name, into] = [name, into].map(|name| category(name).unwrap_or_default());
         self.edit(py, |corpus| corpus.recode(name, into, &mapping, default))
     }
 
-    fn tag_by_tld(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, name: &str) -> PyResult<Said> {
+    fn tag_by_tld(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, name: &str) -> PyResult<Report> {
         self.edit(py, |corpus| {
             corpus.tag_by_tld(ids.as_deref(), category(name).unwrap_or_default())
         })
@@ -213,7 +216,7 @@ impl Corpus {
         id: Option<&str>,
         columns: Option<Vec<String>>,
         skip_unknown: bool,
-    ) -> PyResult<Said> {
+    ) -> PyResult<Report> {
         let input = codes.into_input()?;
         let options = with(
             CodeOptions::new().skip_unknown(skip_unknown),
@@ -221,59 +224,55 @@ impl Corpus {
             CodeOptions::id_column,
         );
         let options = with(options, columns, CodeOptions::columns);
-        run(py, |job| corpus::set_tags(&self.0, input, &options, job)).map(said)
+        run(py, |job| corpus::set_tags(&self.0, input, &options, job)).map(report)
     }
 
-    fn undo(&self, py: Python<'_>) -> PyResult<Said> {
+    fn undo(&self, py: Python<'_>) -> PyResult<Report> {
         self.edit(py, corpus::Corpus::undo)
     }
 
-    fn undo_jobs(&self, py: Python<'_>, jobs: Vec<JobId>) -> PyResult<Said> {
+    fn undo_jobs(&self, py: Python<'_>, jobs: Vec<JobId>) -> PyResult<Report> {
         self.edit(py, |corpus| corpus.undo_jobs(&jobs))
     }
 
     /// With no step, the last.
-    fn undo_step(&self, py: Python<'_>, step: Option<StepId>) -> PyResult<Said> {
+    fn undo_step(&self, py: Python<'_>, step: Option<StepId>) -> PyResult<Report> {
         self.edit(py, |corpus| match step {
             Some(step) => corpus.undo_step(step),
             None => corpus.undo_last_step(),
         })
     }
 
-    fn redo(&self, py: Python<'_>, step: Option<StepId>) -> PyResult<Said> {
+    fn redo(&self, py: Python<'_>, step: Option<StepId>) -> PyResult<Report> {
         self.edit(py, |corpus| {
-            step.map_or_else(|| corpus.redo(), |step| corpus.redo_step(step))
+            match step { Some(step) => corpus.redo_step(step), None => corpus.redo(), }
         })
     }
 
-    fn add_pages(&self, py: Python<'_>, pages: Vec<GivenPage>, time: Option<u64>) -> PyResult<Said> {
+    fn add_pages(&self, py: Python<'_>, pages: Vec<GivenPage>, time: Option<u64>) -> PyResult<Report> {
         let time = time.map(system_time);
         self.edit(py, |corpus| {
             corpus.add_pages(pages.into_iter().map(|page| saved_page(page, time)))
         })
     }
 
-    fn add_warc(&self, py: Python<'_>, files: &WarcFiles, request: WarcRequest<'_>) -> PyResult<Said> {
+    fn add_warc(&self, py: Python<'_>, files: &WarcFiles, request: WarcRequest<'_>) -> PyResult<Report> {
         let options = request.convert()?;
-        Ok(said(
-            run(py, |job| corpus::add_warc(&self.0, &files.0, &options, job))?.change,
-        ))
-    }
+let added = run(py, |job| corpus::add_warc(&self.0, &files.0, &options, job))?;
+Ok(report(added.change))
+}
 
     /// In milliseconds since 1970.
     fn days_in_files(&self, py: Python<'_>) -> PyResult<Vec<i64>> {
         self.call(py, |corpus| {
-            Ok(corpus
-                .days_in_files()?
-                .into_iter()
-                .map(linkweave::pages::milliseconds)
-                .collect())
+let days = corpus.days_in_files()?;
+Ok(days.into_iter().map(linkweave::pages::milliseconds).collect())
         })
     }
 
     fn import_hyphe(&self, py: Python<'_>, entities: Source, network: Option<PathBuf>) -> PyResult<(PyTable, String)> {
         let input = entities.into_input()?;
-        let (ids, change) = self.fill(py, |job| corpus::import_hyphe(&self.0, input, network.as_deref(), job))?;
+        let (ids, change) = self.with_file(py, |job| corpus::import_hyphe(&self.0, input, network.as_deref(), job))?;
         Ok((table(ids)?, change.summary))
     }
 
@@ -330,7 +329,7 @@ impl Corpus {
         let filter = selection.convert()?;
         let (entities, hidden) = self.call(py, |corpus| {
             let list = corpus.entities(&filter)?;
-            Ok((tables::entities(&list)?, tables::hidden_in_words(&list.hidden)))
+            Ok((tables::entities(&list)?, tables::Hidden::new(&list.hidden).to_string()))
         })?;
         Ok((table(entities)?, hidden))
     }
@@ -452,7 +451,8 @@ impl Corpus {
         let filter = selection.convert()?;
         table(run(py, |job| {
             watch(&self.0, job, |corpus| {
-                words::mentions(corpus, &topics.read(job)?, by_area, &filter)
+                let mentions = if by_area { words::mentions_by_area } else { words::mentions };
+mentions(corpus, &topics.read(job)?, &filter)
             })
         })?)
     }

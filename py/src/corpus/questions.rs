@@ -7,8 +7,8 @@ use linkweave::table::Input;
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
-use super::arguments::{statuses, with};
-use crate::convert::{Source, table};
+use super::arguments::statuses;
+use crate::convert::{Source, table, with};
 use crate::network::Network;
 use crate::run::run;
 

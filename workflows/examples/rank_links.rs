@@ -1,7 +1,7 @@
 //! Ranks the nodes of a table of links by PageRank, and writes the ten best as CSV.
 //!
 //! ```text
-//! cargo run --example rank -- links.csv
+//! cargo run --example rank_links -- links.csv
 //! ```
 //!
 //! The table needs a column of sources and a column of targets. It may also have a column of weights.

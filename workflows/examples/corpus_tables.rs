@@ -1,7 +1,7 @@
 //! A web corpus from start to export: add a site, crawl it, take in the sites that it cites, and write the network.
 //!
 //! ```text
-//! cargo run --features corpus --example corpus -- https://example.org/ my-study/
+//! cargo run --features corpus --example corpus_tables -- https://example.org/ my-study/
 //! ```
 //!
 //! The corpus and its exports go into the folder. With no folder, they go into a temporary one.

@@ -1,7 +1,7 @@
 //! Writes the links in archive files as CSV: first those between pages, then those between sites.
 //!
 //! ```text
-//! cargo run --features warc --example warc_links -- crawl.warc.gz more-crawls/
+//! cargo run --features warc --example warc_tables -- crawl.warc.gz more-crawls/
 //! ```
 //!
 //! Each argument is a WARC, ARC, WAT or WACZ file, a folder of them, or a pattern.

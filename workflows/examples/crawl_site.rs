@@ -1,7 +1,7 @@
 //! Crawls one site, and writes its links as CSV.
 //!
 //! ```text
-//! cargo run --features crawl --example crawl -- https://example.org/
+//! cargo run --features crawl --example crawl_site -- https://example.org/
 //! ```
 
 mod demo_site;

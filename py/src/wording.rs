@@ -1,0 +1,57 @@
+//! Errors and warnings in words. The crates give typed advice, and here it names Python's options and the command's flags.
+
+use linkweave::table::printable;
+use linkweave::{Advice, Error, Job, Warning};
+use pyo3::prelude::*;
+
+pub fn of_error(error: &Error) -> String {
+    with_advice(&error.message(), error.advice().map(python_advice))
+}
+
+pub fn of_warning(warning: &Warning) -> String {
+    with_advice(warning.message(), warning.advice().map(python_advice))
+}
+
+/// The job's warnings since the last call.
+pub fn take_warnings(job: &Job) -> Vec<String> {
+    job.take_warnings().iter().map(of_warning).collect()
+}
+
+fn with_advice(message: &str, advice: Option<String>) -> String {
+    match advice {
+        Some(advice) if !is_for_a_screen() => printable(&format!("{message}. {advice}")).into_owned(),
+        _ => printable(message).into_owned(),
+    }
+}
+
+/// The explorer's user has buttons, and no use for advice on options.
+fn is_for_a_screen() -> bool {
+    let ask = |py: Python<'_>| {
+        let feedback = py.import("linkweave._feedback")?;
+        feedback.call_method0("is_for_a_screen")?.is_truthy()
+    };
+    Python::attach(ask).unwrap_or(false)
+}
+
+fn python_advice(advice: &Advice) -> String {
+    const IGNORE_QUOTES: &str = r#"If quotes are plain text in this file, give quoting="none" or --quoting none"#;
+    let sentence = match advice {
+        Advice::FindUrlsInText => "To find URLs in text, give in_text=True or --in-text",
+        Advice::SplitAtCommas => "To split there too, give in_text=True or --in-text",
+        Advice::NameIdColumn => "To say which rows are one entity, give the Matcher id=",
+        Advice::IgnoreQuotes => IGNORE_QUOTES,
+        Advice::ChooseQuoting => &format!(r#"{IGNORE_QUOTES}. If the lines are one cell, give "double""#),
+        Advice::UseBackslashQuoting => r#"To read it, give quoting="backslash" or --quoting backslash"#,
+        Advice::NameRecords => "If the rows are the items of a list in it, name that list with records= or --records",
+        Advice::UseRecords { list } => {
+            &format!("If the posts are the items of {list:?}, give records={list:?} in a TextFile, or --records")
+        }
+        Advice::ChooseOutputFormat => {
+            "Use .csv, .tsv, .jsonl, .json or .parquet. For Excel, write a .csv with excel=True or --excel"
+        }
+        Advice::ReadAsNetwork => "GEXF and GraphML are for Graph.read",
+        Advice::ReadAsDarwinCore => "If it is a Darwin Core archive, give its path to rank or dwca_links",
+        other => &other.to_string(),
+    };
+    sentence.to_owned()
+}
