@@ -1,6 +1,6 @@
 //! The numbers by which a corpus knows things.
 
-/// An entity's number. It never passes to another entity.
+/// An entity's number. It is never given to another entity.
 pub type EntityId = i64;
 /// A crawl job's number.
 pub type JobId = i64;

@@ -14,11 +14,11 @@ use crate::ids::{EntityId, JobId, StepId};
 pub enum JobStatus {
     /// It has not begun.
     Pending,
-    /// It has not ended.
+    /// It has begun, and has not ended.
     Running,
     /// It got all that it could.
     Finished,
-    /// Some pages failed for a reason that may pass.
+    /// Some pages failed for a temporary reason, so a retry may get them.
     Incomplete,
     /// It got no page.
     Failed,
@@ -42,7 +42,7 @@ impl JobStatus {
         Self::Undone,
     ];
 
-    /// In lower case, as tables and the file have it.
+    /// The status in lower case, as in tables and in the file.
     pub fn name(self) -> &'static str {
         match self {
             Self::Pending => "pending",
@@ -56,12 +56,12 @@ impl JobStatus {
         }
     }
 
-    /// Whether it has yet to end.
+    /// Whether the job is pending or running.
     pub fn is_active(self) -> bool {
         matches!(self, Self::Pending | Self::Running)
     }
 
-    /// Whether it ended with some of its work undone, so that a retry takes it up.
+    /// Whether the job ended with work left, which a retry would do.
     pub fn is_unfinished(self) -> bool {
         matches!(
             self,
@@ -70,7 +70,13 @@ impl JobStatus {
     }
 }
 
-/// What a job has got. The counts take in the stored pages that it went through.
+impl fmt::Display for JobStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// What a job has found. The counts include the stored pages that it used without a request.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct JobCounts {
@@ -80,7 +86,7 @@ pub struct JobCounts {
     pub links: i64,
     /// The URLs that failed.
     pub errors: u32,
-    /// The URLs that are known to be still to try.
+    /// The known URLs that have not been tried yet.
     pub waiting: u32,
 }
 
@@ -104,7 +110,7 @@ pub struct CrawlJob {
     pub reason: Option<String>,
     /// The most clicks from a start page.
     pub depth: u32,
-    /// The web archive that it read, and at what date, unless it read the live web.
+    /// The web archive that it read, with the date. `None` means the live web.
     pub archive: Option<ArchiveTarget>,
     /// When it was asked for.
     pub started_at: SystemTime,
@@ -113,15 +119,17 @@ pub struct CrawlJob {
 }
 
 impl CrawlJob {
-    /// Hyphe's test: a few pages with few links, as when a site shows a crawler a shell or a consent form. Or else
-    /// more errors than pages.
+    /// Whether the job ended with few pages and few links, or with more errors than pages.
+    ///
+    /// That happens when a site shows a crawler only an empty shell or a consent form. The test is Hyphe's.
     pub fn is_suspicious(&self) -> bool {
-        let JobCounts {
-            pages, links, errors, ..
-        } = self.counts;
-        let is_small = pages <= 10 && links < 10 * i64::from(pages);
+        const FEW_PAGES: u32 = 10;
+        const FEW_LINKS_PER_PAGE: i64 = 10;
+
+        let counts = self.counts;
+        let is_small = counts.pages <= FEW_PAGES && counts.links < FEW_LINKS_PER_PAGE * i64::from(counts.pages);
         let has_ended = matches!(self.status, JobStatus::Finished | JobStatus::Incomplete);
-        has_ended && self.depth > 0 && (is_small || errors > pages)
+        has_ended && self.depth > 0 && (is_small || counts.errors > counts.pages)
     }
 }
 
@@ -138,28 +146,25 @@ impl fmt::Display for CrawlReport {
         if self.jobs.is_empty() {
             return f.write_str("no job to run");
         }
+
         let mut kinds = Vec::new();
         for status in JobStatus::ALL {
-            kinds.push((
-                self.jobs.iter().filter(|job| job.status == status).count(),
-                status.name(),
-            ));
+            let count = self.jobs.iter().filter(|job| job.status == status).count();
+            if count > 0 {
+                kinds.push(format!("{} {status}", grouped(count as u64)));
+            }
         }
-        kinds.push((
-            self.jobs.iter().filter(|job| job.is_suspicious()).count(),
-            "suspiciously small",
-        ));
-        kinds.retain(|(count, _)| *count > 0);
-        let kinds: Vec<_> = kinds
-            .iter()
-            .map(|(count, kind)| format!("{} {kind}", grouped(*count as u64)))
-            .collect();
+        let suspicious = self.jobs.iter().filter(|job| job.is_suspicious()).count();
+        if suspicious > 0 {
+            kinds.push(format!("{} suspiciously small", grouped(suspicious as u64)));
+        }
+
         let pages: u64 = self.jobs.iter().map(|job| u64::from(job.counts.pages)).sum();
         let links: i64 = self.jobs.iter().map(|job| job.counts.links).sum();
-        let jobs = counted(self.jobs.len(), "job");
         write!(
             f,
-            "{jobs} ({}): {} and {}",
+            "{} ({}): {} and {}",
+            counted(self.jobs.len(), "job"),
             kinds.join(", "),
             counted(pages, "page"),
             counted(links, "link")

@@ -1,4 +1,4 @@
-//! Telling by its URL a page that lists posts from a post.
+//! Tells from its URL whether a page is a list of posts.
 
 /// A folder of one of these names holds lists of posts.
 #[rustfmt::skip]
@@ -6,7 +6,7 @@ const LISTING_FOLDERS: [&str; 18] = [
     "auteur", "author", "autor", "categoria", "categorie", "categories", "category", "etiqueta", "kategorie", "label",
     "labels", "page", "schlagwort", "search", "tag", "tagged", "tags", "topics",
 ];
-/// So does the page of such a folder itself.
+/// A path that ends in one of these names is a list of posts.
 #[rustfmt::skip]
 const LISTING_ENDS: [&str; 16] = [
     "accueil", "actualites", "aktuelles", "amp", "archive", "archives", "articles", "blog", "default", "feed", "home",
@@ -14,9 +14,9 @@ const LISTING_ENDS: [&str; 16] = [
 ];
 const LISTING_PARAMETERS: [&str; 9] = ["author", "cat", "category", "m", "page", "paged", "q", "s", "tag"];
 
-/// Whether it is a home page, the page of a tag or a month, or a post's copy for printing.
+/// Whether a URL is a home page, the page of a tag or a month, or a post's copy for printing.
 pub(crate) fn is_listing(url: &str) -> bool {
-    // A stored URL has a scheme, a path and no fragment.
+    // A stored URL has no fragment, and its path begins at its third slash.
     let (address, query) = url
         .split_once('?')
         .map_or((url, None), |(address, query)| (address, Some(query)));
@@ -25,18 +25,11 @@ pub(crate) fn is_listing(url: &str) -> bool {
         .skip(3)
         .filter(|segment| !segment.is_empty())
         .collect();
-    let names_a_list = |segment: &&str| {
-        let first_word = segment
-            .split(|sign: char| !sign.is_ascii_alphabetic())
-            .next()
-            .unwrap_or_default();
-        is_among(&LISTING_FOLDERS, segment) || is_among(&["archives", "category", "tag", "tags"], first_word)
-    };
-    if segments.iter().any(names_a_list) {
+    if segments.iter().any(|segment| is_listing_folder(segment)) {
         return true;
     }
     if let Some(query) = query {
-        // As in `/?p=12`, any other parameter names a post.
+        // Any other parameter names a post, as in `/?p=12`.
         return query
             .split('&')
             .all(|pair| is_among(&LISTING_PARAMETERS, pair.split('=').next().unwrap_or_default()));
@@ -47,11 +40,20 @@ pub(crate) fn is_listing(url: &str) -> bool {
     }
 }
 
+/// Whether a segment is such as `tag`, or begins with such a word, as `tag-dam.html` does.
+fn is_listing_folder(segment: &str) -> bool {
+    let first_word = segment
+        .split(|sign: char| !sign.is_ascii_alphabetic())
+        .next()
+        .unwrap_or_default();
+    is_among(&LISTING_FOLDERS, segment) || is_among(&["archives", "category", "tag", "tags"], first_word)
+}
+
 fn is_among(names: &[&str], name: &str) -> bool {
     names.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// As `/2019` and `/2019/06/30` do.
+/// Whether a path ends as `/2019` and `/2019/06/30` do.
 fn ends_in_a_date(segments: &[&str]) -> bool {
     let is_number =
         |segment: &str, length| segment.len() == length && segment.bytes().all(|byte| byte.is_ascii_digit());

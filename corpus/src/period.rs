@@ -6,7 +6,7 @@ use linkweave_pages::milliseconds;
 
 use crate::time::system_time;
 
-/// The dates between which captures are taken into account. Both ends are in it.
+/// The dates between which captures are taken into account. Both ends are included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Period {
@@ -20,7 +20,7 @@ impl Period {
         last: i64::MAX,
     };
 
-    /// All that was seen up to a time.
+    /// The period from the earliest capture up to this time.
     pub fn until(time: SystemTime) -> Self {
         Self {
             last: milliseconds(time),
@@ -28,7 +28,7 @@ impl Period {
         }
     }
 
-    /// The same, less what was seen before this time.
+    /// Makes the period start at this time.
     pub fn since(self, time: SystemTime) -> Self {
         Self {
             first: milliseconds(time),
@@ -36,11 +36,12 @@ impl Period {
         }
     }
 
-    /// Its end.
+    /// The end of the period.
     pub fn end(&self) -> SystemTime {
         system_time(self.last)
     }
 
+    /// The time that two periods have in common.
     pub(crate) fn within(self, other: Self) -> Self {
         Self {
             first: self.first.max(other.first),

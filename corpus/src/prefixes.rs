@@ -1,19 +1,21 @@
 //! Prefixes as users write them, and as the file keeps them.
 
-use linkweave_lru::words::quoted;
 use linkweave_lru::{Boundary, Key, Lru, Prefix, Rules};
 use linkweave_prefix_trie::PrefixMap;
 
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Result};
 
 /// Stands for the prefix of the default rule.
 pub(crate) const ANYWHERE: &str = "*";
+/// The most path segments in a boundary that is offered to the user.
+const MAX_OFFERED_SEGMENTS: usize = 20;
 
+/// A URL's key under the default rules.
 pub(crate) fn key(url: &str) -> Option<Key<'_>> {
     Key::new(url, Rules::default()).ok()
 }
 
-/// Each way in which a URL may be read to decide whose it is.
+/// The keys that may decide a URL's entity: the usual one, that of a copy's original, and the URL as it is written.
 pub(crate) fn readings(url: &str) -> impl Iterator<Item = Key<'_>> {
     let usual = key(url);
     let original = usual.as_ref().and_then(Key::original);
@@ -26,34 +28,46 @@ pub(crate) fn readings(url: &str) -> impl Iterator<Item = Key<'_>> {
     [usual, original, as_written].into_iter().flatten()
 }
 
-/// A prefix in the spelling that the file keeps.
-pub(crate) fn stored(text: &str) -> Option<Prefix> {
+/// Reads a prefix as the file spells it.
+pub(crate) fn stored_prefix(text: &str) -> Option<Prefix> {
     Prefix::stored(text, Rules::default()).ok()
 }
 
-/// A stored prefix, if it has a tracker, a wrapper or a login link that we would now take out.
-pub(crate) fn outdated(text: &str) -> Option<Prefix> {
-    stored(text).filter(|prefix| !prefix.is_host() && Prefix::new(text, Rules::default()).as_ref() != Ok(prefix))
+/// Reads a stored prefix, but only if it has a tracker, a wrapper or a login link that this release would remove.
+pub(crate) fn outdated_prefix(text: &str) -> Option<Prefix> {
+    stored_prefix(text).filter(|prefix| !prefix.is_host() && Prefix::new(text, Rules::default()).as_ref() != Ok(prefix))
 }
 
-/// A prefix as a user writes it. A host that others share, such as `github.io`, stands for itself alone unless
-/// it is written `.github.io`. A fragment is dropped, as pages have none.
-pub(crate) fn written(text: &str) -> Result<Prefix> {
-    let unreadable = |cause| Error::Argument(format!("cannot read the prefix {}: {cause}", quoted(text)));
+/// Reads a prefix as a user writes it. A host that others share, such as `github.io`, stands for itself alone unless it
+/// is written `.github.io`. A fragment is dropped, as pages have none.
+pub(crate) fn user_prefix(text: &str) -> Result<Prefix> {
+    let unreadable = |cause| ArgumentFault::UnreadablePrefix {
+        text: text.to_owned(),
+        cause,
+    };
     let prefix = Prefix::new(text, Rules::default()).map_err(unreadable)?;
+
     let text = text.trim();
     let address = text.split_once("://").map_or(text, |(_, address)| address);
     let is_whole_suffix =
         address.starts_with(['.', '*']) || (text.parse::<Lru>().is_ok() && !prefix.host().contains('.'));
-    if is_whole_suffix || prefix.is_host_only() || (prefix.is_host() && !prefix.to_string().starts_with('.')) {
+    let is_ordinary_host = prefix.is_host() && !prefix.to_string().starts_with('.');
+    if is_whole_suffix || prefix.is_host_only() || is_ordinary_host {
         return Ok(prefix);
     }
-    Ok(Boundary::Page.cut(&Key::new(&as_url(&prefix.to_string()), Rules::default()).map_err(unreadable)?))
+
+    let url = as_url(&prefix.to_string());
+    let key = Key::new(&url, Rules::default()).map_err(unreadable)?;
+    Ok(Boundary::Page.cut(&key))
 }
 
-/// A prefix as an export writes it. One with a parameter that is now known as a tracker keeps it.
+/// Reads a prefix from another tool's export. The prefix keeps its parameters, even those now known to be trackers.
+///
+/// # Errors
+///
+/// [`ArgumentFault::UnreadablePrefix`] if the text is not a prefix.
 pub fn exported_prefix(text: &str) -> Result<Prefix> {
-    outdated(text).map_or_else(|| written(text), Ok)
+    outdated_prefix(text).map_or_else(|| user_prefix(text), Ok)
 }
 
 /// The address at which a stored prefix begins.
@@ -77,7 +91,7 @@ pub(crate) fn covers(prefix: &Prefix, key: &Key<'_>) -> bool {
 
 /// The boundaries that a URL could have, from the widest to the narrowest.
 pub(crate) fn cuts(key: &Key<'_>) -> Vec<Prefix> {
-    let paths = (0..=key.tail().segments().count().min(20)).map(Boundary::Path);
+    let paths = (0..=key.tail().segments().count().min(MAX_OFFERED_SEGMENTS)).map(Boundary::Path);
     let mut cuts: Vec<_> = [Boundary::Domain]
         .into_iter()
         .chain(paths)

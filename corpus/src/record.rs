@@ -1,4 +1,4 @@
-//! What was decided of one entity.
+//! What the user has decided about one entity.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -9,9 +9,9 @@ use linkweave_lru::Prefix;
 use linkweave_lru::words::quoted;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Error, Result};
 use crate::ids::EntityId;
-use crate::prefixes::{as_url, stored};
+use crate::prefixes::{as_url, stored_prefix};
 use crate::warning::Cases;
 
 /// The category of free tags.
@@ -20,14 +20,15 @@ pub(crate) const FREE: &str = "";
 /// What the user has decided of an entity.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[expect(clippy::exhaustive_enums, reason = "Hyphe's files and ours have exactly these four")]
 pub enum Status {
-    /// It belongs in the corpus.
+    /// The entity belongs in the corpus.
     In,
-    /// It may.
+    /// The entity may belong in the corpus.
     Undecided,
-    /// It does not, though its citations are still counted.
+    /// The entity does not belong in the corpus. The links to it are still counted.
     Out,
-    /// Nothing yet: a link led to it.
+    /// A link led to the entity, and the user has decided nothing yet.
     #[default]
     Discovered,
 }
@@ -56,21 +57,41 @@ impl FromStr for Status {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let unknown = || {
-            Error::Argument(format!(
-                "{} is not a status: they are IN, UNDECIDED, OUT and DISCOVERED",
-                quoted(text)
-            ))
-        };
         Self::ALL
             .into_iter()
             .find(|status| status.name().eq_ignore_ascii_case(text.trim()))
-            .ok_or_else(unknown)
+            .ok_or_else(|| ArgumentFault::UnknownStatus(text.to_owned()).into())
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// An entity as errors and warnings name it. It displays as `"Nasa.gov" (12)`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct EntityLabel {
+    /// The entity's id.
+    pub id: EntityId,
+    /// The entity's name.
+    pub name: String,
+}
+
+impl fmt::Display for EntityLabel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", quoted(&self.name), self.id)
     }
 }
 
 /// A free tag, or a value in a category.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "a tag is its category and its value, and nothing else"
+)]
 pub struct Tag {
     /// `None` for a free tag.
     pub category: Option<String>,
@@ -79,24 +100,42 @@ pub struct Tag {
 }
 
 impl Tag {
+    /// A tag in no category. An entity can have any number of these.
+    pub fn free(value: impl Into<String>) -> Self {
+        Self {
+            category: None,
+            value: value.into(),
+        }
+    }
+
+    /// A value in a category. An entity has at most one value in each category.
+    pub fn in_category(category: impl Into<String>, value: impl Into<String>) -> Self {
+        Self {
+            category: Some(category.into()),
+            value: value.into(),
+        }
+    }
+
+    /// The category's name as the file has it.
     pub(crate) fn category(&self) -> &str {
         self.category.as_deref().unwrap_or(FREE)
     }
 }
 
-/// A prefix in its one spelling, and whether a rule made it rather than the user.
+/// A prefix of an entity, as the file spells it. `by_rule` is true if a rule made it, and false if the user gave it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Held {
+pub(crate) struct HeldPrefix {
     pub text: String,
     pub by_rule: bool,
 }
 
-impl Held {
+impl HeldPrefix {
     pub fn is(&self, prefix: &Prefix) -> bool {
-        stored(&self.text).as_ref() == Some(prefix)
+        stored_prefix(&self.text).as_ref() == Some(prefix)
     }
 }
 
+/// An entity as the file has it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Record {
     pub id: EntityId,
@@ -104,48 +143,63 @@ pub(crate) struct Record {
     pub status: Status,
     /// The user has edited it, so it stays even if no rule would make it.
     pub pinned: bool,
+    /// It was merged into another entity, or lost its last prefix or page.
     pub gone: bool,
     pub merged_into: Option<EntityId>,
     /// If a rule made it and it is gone, the prefix that it had. It comes back when a rule wants that prefix again.
     pub retired_prefix: Option<String>,
     pub home_page: Option<String>,
+    /// The tool that it was imported from had crawled it.
     pub crawled_elsewhere: bool,
     pub created: i64,
     pub modified: i64,
-    pub prefixes: Vec<Held>,
+    pub prefixes: Vec<HeldPrefix>,
     pub start_pages: Vec<String>,
     /// Categories and values.
     pub tags: BTreeSet<(String, String)>,
 }
 
 impl Record {
+    pub fn label(&self) -> EntityLabel {
+        EntityLabel {
+            id: self.id,
+            name: self.name.clone(),
+        }
+    }
     /// Whether it exists only because a rule gives it to some page.
     pub fn is_automatic(&self) -> bool {
         self.is_untouched() && !self.gone
     }
 
-    /// Whether the rules alone have made it what it is, be it there or gone.
+    /// Whether only the rules have changed this entity. It may be gone.
     pub fn is_untouched(&self) -> bool {
         !self.pinned && self.status == Status::Discovered
     }
 
-    /// How it holds a prefix, which an older file may spell in another way than we now do.
-    pub fn spelling_of(&self, prefix: &Prefix) -> Option<&Held> {
+    /// The entity's own spelling of a prefix. An older file may spell it differently from this release.
+    pub fn spelling_of(&self, prefix: &Prefix) -> Option<&HeldPrefix> {
         self.prefixes.iter().find(|held| held.is(prefix))
     }
 
-    /// Makes prefixes the user's own.
-    pub fn hold<'p>(&mut self, prefixes: impl IntoIterator<Item = &'p Prefix>) {
+    /// Adds prefixes as given by the user. A prefix that a rule had made now counts as given.
+    pub fn add_prefixes<'p>(&mut self, prefixes: impl IntoIterator<Item = &'p Prefix>) {
         let mut positions: HashMap<_, _> = self.prefixes.iter().map(|held| held.text.clone()).zip(0..).collect();
         for text in prefixes.into_iter().map(Prefix::to_string) {
             let position = *positions.entry(text.clone()).or_insert(self.prefixes.len());
             match self.prefixes.get_mut(position) {
                 Some(held) => held.by_rule = false,
-                None => self.prefixes.push(Held { text, by_rule: false }),
+                None => self.prefixes.push(HeldPrefix { text, by_rule: false }),
             }
         }
     }
 
+    /// Removes a prefix in any spelling. The entity is gone if that was its last.
+    pub fn remove_prefix(&mut self, prefix: &Prefix) {
+        self.prefixes.retain(|held| !held.is(prefix));
+        self.gone = self.prefixes.is_empty();
+    }
+
+    /// The entity's value in a category.
     pub fn value(&self, category: &str) -> Option<&str> {
         self.tags
             .iter()
@@ -153,13 +207,13 @@ impl Record {
             .map(|(_, value)| value.as_str())
     }
 
-    /// In a category, it takes the place of any other value.
+    /// Adds a tag. In a category, the value replaces any other.
     pub fn tag(&mut self, category: &str, value: &str) {
         self.tags.retain(|(known, _)| category == FREE || known != category);
         self.tags.insert((category.to_owned(), value.to_owned()));
     }
 
-    /// As [`tag`](Self::tag), but a value already there stays, and the clash is noted.
+    /// Adds a tag, unless its category has another value. That value then stays, and the clash is noted.
     pub fn tag_unless_coded(&mut self, category: &str, value: &str, clashes: &mut Cases) {
         match self.value(category).filter(|&kept| category != FREE && kept != value) {
             Some(kept) => clashes.add(|| format!("{category} of {self} stays {}, not {}", quoted(kept), quoted(value))),
@@ -176,18 +230,18 @@ impl Record {
         }
     }
 
+    /// The imported home page, or else the first start page, or else the first prefix as a URL.
     pub fn home(&self) -> Option<String> {
-        let of_prefix = || Some(as_url(&self.prefixes.first()?.text));
-        self.home_page
-            .clone()
-            .or_else(|| self.start_pages.first().cloned())
-            .or_else(of_prefix)
+        match self.home_page.as_ref().or(self.start_pages.first()) {
+            Some(url) => Some(url.clone()),
+            None => self.prefixes.first().map(|prefix| as_url(&prefix.text)),
+        }
     }
 }
 
-/// `"Nasa.gov" (12)`.
+/// The same as its [label](Record::label).
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", quoted(&self.name), self.id)
+        self.label().fmt(f)
     }
 }

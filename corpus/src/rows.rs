@@ -9,14 +9,14 @@ use crate::view::page_list::{Page, PageCursor};
 
 type ReadBatch<T> = Box<dyn FnMut(&mut View, Db<'_>) -> Result<(Vec<T>, bool)> + Send>;
 
-/// The pages or the links that passed a filter.
+/// An iterator over the pages or the links that passed a filter.
 ///
-/// They are read a batch at a time, so memory does not grow with their number. Between two batches the file is not
-/// locked, and a crawl goes on. It ends after its first error.
+/// Rows are read a batch at a time, so memory does not grow with their number. Between two batches the file is not
+/// locked, and a crawl can go on. The iterator ends after its first error.
 pub struct Rows<T> {
     session: Session,
     batch: std::vec::IntoIter<T>,
-    /// Gives the next batch, and whether that is the last.
+    /// Returns the next batch, and whether that is the last one. It is `None` at the end.
     read_batch: Option<ReadBatch<T>>,
 }
 
@@ -62,13 +62,16 @@ impl<T> Iterator for Rows<T> {
             if let Some(row) = self.batch.next() {
                 return Some(Ok(row));
             }
+
             let mut read_batch = self.read_batch.take()?;
-            let (batch, is_last) = match self.session.consult(&mut read_batch) {
+            let (batch, is_last) = match self.session.read_quietly(&mut read_batch) {
                 Ok(read) => read,
                 Err(error) => return Some(Err(error)),
             };
             self.batch = batch.into_iter();
-            self.read_batch = (!is_last).then_some(read_batch);
+            if !is_last {
+                self.read_batch = Some(read_batch);
+            }
         }
     }
 }

@@ -81,7 +81,13 @@ impl Action {
     }
 }
 
-/// A decision or a crawl.
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One entry in a corpus's history: a decision or a crawl.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Step {

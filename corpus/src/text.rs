@@ -6,12 +6,12 @@ use aho_corasick::AhoCorasick;
 use linkweave_pages::Zone;
 use twox_hash::XxHash3_64;
 
-/// A shorter text, in bytes, could stand in another by chance.
+/// In bytes. A shorter text could appear in another page by chance.
 const SHORTEST_EXCERPT: usize = 30;
-/// "Continue reading" may be followed by the post's title.
-const LONGEST_INVITATION: usize = 200;
+/// How many bytes at a block's end are searched for "Read more", which may be followed by the post's title.
+const LONGEST_READ_MORE: usize = 200;
 #[rustfmt::skip]
-const INVITATIONS: [&str; 30] = [
+const READ_MORE_PHRASES: [&str; 30] = [
     "Continue", "Read more", "Read More", "Read on", "Read the", "READ MORE", "read more", "Keep reading", "Full story",
     "Lire la suite", "Lire plus", "En savoir plus", "Weiterlesen", "weiterlesen", "Mehr lesen", "Leer más", "Seguir leyendo",
     "Sigue leyendo", "Leggi tutto", "Continua a leggere", "Leia mais", "Lees meer", "Lees verder", "Czytaj", "Читать",
@@ -24,7 +24,7 @@ pub(crate) struct PageText {
     pub time: i64,
     /// A line for each block.
     pub text: String,
-    /// For each line. An older format did not tell, and its lines all count as main text.
+    /// The zone of each line. An older format kept no zones, and its lines all count as main text.
     pub zones: Vec<Zone>,
 }
 
@@ -47,20 +47,20 @@ pub(crate) fn blocks<'a>(text: &'a str, zones: &'a [Zone]) -> impl Iterator<Item
 /// What the index keeps of a block of content.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct BlockMark {
-    /// Its digest, with three facts in the lowest bits.
+    /// The block's digest, with three flags in the lowest bits.
     bits: u64,
-    /// A hash of how it begins, or 0 if it is too short for that to tell.
+    /// A hash of the block's first bytes, or 0 if the block is too short.
     opening: u32,
 }
 
-/// Equal for blocks with the same text.
+/// A hash of a block's text.
 pub(crate) type Digest = u64;
 
 impl BlockMark {
     const ASIDE: u64 = 1;
     const EXCERPT: u64 = 2;
     const HEADLINE: u64 = 4;
-    const FACTS: u64 = Self::ASIDE | Self::EXCERPT | Self::HEADLINE;
+    const FLAGS: u64 = Self::ASIDE | Self::EXCERPT | Self::HEADLINE;
 
     pub fn new(block: &str, zone: Zone, title: &str) -> Self {
         let aside = if zone == Zone::Main { 0 } else { Self::ASIDE };
@@ -88,7 +88,7 @@ impl BlockMark {
     }
 
     pub fn digest(self) -> Digest {
-        self.bits & !Self::FACTS
+        self.bits & !Self::FLAGS
     }
 
     pub fn opening(self) -> Option<u32> {
@@ -103,7 +103,7 @@ impl BlockMark {
         }
     }
 
-    /// Whether the page's title has it.
+    /// Whether the page's title contains the block.
     pub fn is_headline(self) -> bool {
         self.bits & Self::HEADLINE != 0
     }
@@ -114,28 +114,35 @@ impl BlockMark {
 }
 
 pub(crate) fn digest(block: &str) -> Digest {
-    XxHash3_64::oneshot(block.as_bytes()) & !BlockMark::FACTS
+    XxHash3_64::oneshot(block.as_bytes()) & !BlockMark::FLAGS
 }
 
-/// If a block breaks off with dots or with "Read more", as a post does on a blog's home page, what comes before that.
+/// The text of an excerpt, without its ending. An excerpt is a block that breaks off with dots or with "Read more", as
+/// a post does on a blog's home page.
 pub(crate) fn excerpt_in(block: &str) -> Option<&str> {
-    static FINDER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| AhoCorasick::new(INVITATIONS).ok());
-    let is_filler = |sign: char| matches!(sign, ' ' | '.' | '…' | '[' | ']' | '(' | ')' | '»' | '→');
-    let tail = block.floor_char_boundary(block.len().saturating_sub(LONGEST_INVITATION));
-    let has_dots = |text: &str| {
-        let filler = &text[text.trim_end_matches(is_filler).len()..];
-        filler.contains('…') || filler.contains("...")
-    };
-    // With no dots before it, an invitation must be the block's last words, and not the start of a sentence.
-    let invitation = FINDER.as_ref()?.find_iter(&block[tail..]).find(|found| {
-        has_dots(&block[..tail + found.start()]) || block[tail + found.end()..].trim_matches(is_filler).is_empty()
+    static FINDER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| AhoCorasick::new(READ_MORE_PHRASES).ok());
+
+    // Such a phrase needs dots before it, or must be the block's last words. Otherwise it may start a sentence.
+    let tail = block.floor_char_boundary(block.len().saturating_sub(LONGEST_READ_MORE));
+    let read_more = FINDER.as_ref()?.find_iter(&block[tail..]).find(|found| {
+        ends_in_dots(&block[..tail + found.start()]) || block[tail + found.end()..].trim_matches(is_filler).is_empty()
     });
-    let end = match invitation {
+    let end = match read_more {
         Some(found) => tail + found.start(),
-        None if has_dots(block) => block.len(),
+        None if ends_in_dots(block) => block.len(),
         None => return None,
     };
-    Some(block[..end].trim_end_matches(is_filler)).filter(|excerpt| excerpt.len() >= SHORTEST_EXCERPT)
+    let excerpt = block[..end].trim_end_matches(is_filler);
+    (excerpt.len() >= SHORTEST_EXCERPT).then_some(excerpt)
+}
+
+fn is_filler(sign: char) -> bool {
+    matches!(sign, ' ' | '.' | '…' | '[' | ']' | '(' | ')' | '»' | '→')
+}
+
+fn ends_in_dots(text: &str) -> bool {
+    let filler = &text[text.trim_end_matches(is_filler).len()..];
+    filler.contains('…') || filler.contains("...")
 }
 
 #[cfg(test)]

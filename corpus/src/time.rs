@@ -2,6 +2,13 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+pub(crate) const MILLISECONDS_PER_SECOND: i64 = 1000;
+
+/// The second in which a time falls.
+pub(crate) fn whole_seconds(milliseconds: i64) -> i64 {
+    milliseconds.div_euclid(MILLISECONDS_PER_SECOND)
+}
+
 pub(crate) fn now() -> i64 {
     linkweave_pages::milliseconds(SystemTime::now())
 }

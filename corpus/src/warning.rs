@@ -1,5 +1,7 @@
-//! What a call that succeeded still has to tell.
+//! What the user should know about a call that succeeded.
 
+use crate::ids::JobId;
+use crate::record::EntityLabel;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,38 +16,38 @@ use linkweave_lru::words::{counted, grouped};
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
-    /// A corpus that has no file was used, so its path may be mistyped.
+    /// The corpus at this path has no file, so the path may be mistyped.
     NoFile(PathBuf),
     /// Another program is reading the corpus's file, so the changes are in this copy.
     Unsaved(PathBuf),
-    /// Entities that were added stay OUT.
+    /// Some of the entities that were added had been set OUT, and stay OUT.
     LeftOut(Cases),
-    /// Prefixes stay with the entities that had them.
+    /// Some prefixes were not added, because they belong to entities that the user has edited.
     PrefixesKept(Cases),
     /// Prefixes were taken from entities that the user had edited.
     PrefixesTaken(Cases),
-    /// Two entities hold one prefix, in different spellings.
-    SharedPrefixes(Cases),
-    /// Values were dropped, as their categories had others.
+    /// Some entities have the same prefix in different spellings, and should be merged.
+    SharedPrefixes(Vec<SharedPrefix>),
+    /// Some values were dropped, because the entity had another value in that category.
     TagClashes(Cases),
     /// A recoding's mapping has none of the category's values, which are these.
     NoValueMapped(Cases),
     /// An undo left entities IN, as they have been crawled.
     KeptForTheirCrawl(Cases),
-    /// Later jobs had gone through pages that an undo has hidden.
-    JobsReopened(Cases),
+    /// These jobs had used pages that an undo has now hidden. They count as interrupted until they are retried.
+    JobsReopened(Vec<JobId>),
     /// Entities were not crawled, as they are OUT.
     SkippedOut(Cases),
     /// Entities were not crawled, as they are being crawled already.
     SkippedRunning(Cases),
     /// Jobs got no page.
     JobsFailed(Cases),
-    /// Jobs got less than they might.
+    /// Some jobs missed pages. [`CrawlReport`](crate::CrawlReport) has the jobs.
     JobsFellShort(Cases),
     /// A crawl of a web archive will take long.
     LongCrawl(Estimate),
-    /// A job's stored leave was not given by this user, and is not used.
-    LeaveDropped(DroppedLeave),
+    /// A job's stored settings have a permission that this user did not give, so it is not used.
+    PermissionDropped(DroppedLeave),
     /// A job's stored WARC file was not named by this user, and is not used.
     WarcDropped,
     /// A job had cookies, which are never stored.
@@ -56,16 +58,16 @@ pub enum Warning {
     CrawledInPart(Cases),
     /// Links were imported between entities, and have no page links behind them.
     OnlyImportedLinks,
-    /// A network of the links in one place lacks the imported ones, whose place is not known.
+    /// A network of the links in one part of their pages lacks the imported links, whose place is not known.
     ImportsHaveNoPlaces,
-    /// A network of the links in one place lacks those of so many pages, which were read under format 1 or from a WAT
-    /// file.
+    /// The links of this many pages were left out, because their places are not known. Those pages were read under
+    /// format 1 or from a WAT file.
     PagesWithNoPlaces(usize),
-    /// So many pages were left out of a question about words, as their text was not kept.
+    /// This many pages were left out of a question about words, because their text was not kept.
     PagesWithNoText(usize),
-    /// So many pages were read on both dates, but not compared, as a text was not kept.
+    /// This many pages were read on both dates, but were not compared, because a text was not kept.
     PagesNotCompared(usize),
-    /// Nothing that was seen falls in the period that is read.
+    /// The period has no capture and no imported link.
     EmptyPeriod,
     /// The period ends in the window of a crawl of a web archive, before some of the captures that the crawl found.
     EndsInAWindow {
@@ -74,101 +76,141 @@ pub enum Warning {
         /// When the last of them was made.
         last: SystemTime,
     },
-    /// So many records of archive files were left out, as they are dated in the future.
+    /// This many records of archive files were left out, because they are dated in the future.
     DatedInTheFuture(u64),
 }
 
 impl fmt::Display for Warning {
+    // Users filter warnings by their first words, so those should not change.
+    #[expect(clippy::too_many_lines, reason = "it is a table, with one message for each warning")]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Users filter warnings by their first words.
-        if matches!(
-            self,
-            Self::SkippedOut(_) | Self::SkippedRunning(_) | Self::JobsFailed(_) | Self::JobsFellShort(_)
-        ) {
-            f.write_str("the crawl: ")?;
-        }
-        let mut list =
-            |cases: &Cases, noun: &str, fault: &str| write!(f, "{} {fault}: {cases}", counted(cases.count, noun));
         match self {
-            Self::LeftOut(cases) => list(cases, "entity", "left OUT, as decided before"),
-            Self::PrefixesKept(cases) => list(cases, "prefix", "left to the entity that has it"),
-            Self::PrefixesTaken(cases) => list(cases, "prefix", "taken from another entity"),
-            Self::SharedPrefixes(cases) => list(cases, "prefix", "held by two entities, of which one has the pages"),
-            Self::TagClashes(cases) => list(cases, "tag", "in a clash"),
-            Self::KeptForTheirCrawl(cases) => list(
-                cases,
-                "entity",
-                "left IN for having been crawled, until undo(job=…) takes that back",
-            ),
-            Self::JobsReopened(cases) => list(
-                cases,
-                "later job",
-                "went through pages that are now hidden, which retry() fetches again",
-            ),
-            Self::SkippedOut(cases) => list(cases, "entity", "skipped for being OUT"),
-            Self::SkippedRunning(cases) => list(cases, "entity", "skipped for being crawled already"),
-            Self::JobsFailed(cases) => list(cases, "job", "failed"),
-            Self::JobsFellShort(cases) => list(cases, "job", "fell short"),
-            Self::NotCrawled(cases) => write!(f, "IN but not crawled, and so seeming to cite nobody: {cases}"),
-            Self::CrawledInPart(cases) => write!(f, "crawled only in part, until retry() fetches the rest: {cases}"),
-            Self::NoValueMapped(cases) => write!(f, "the mapping has none of the values of the category: {cases}"),
             Self::NoFile(path) => write!(
                 f,
-                "{}: there is no such corpus, so it is taken to be empty. Check the path; a new corpus gets its file when \
-                 you add to it",
+                "{}: there is no such corpus, so it is taken to be empty. Check the path. A new corpus gets its file \
+                 when you add to it",
                 path.display()
             ),
             Self::Unsaved(copy) => write!(
                 f,
                 "another program is still reading the corpus, so the changes are saved in {}. Keep the two files \
-                 together: linkweave moves the changes in at its first use of the corpus after that program is done",
+                 together. When that program is done, linkweave moves the changes into the corpus at its next use",
                 copy.display()
             ),
+            Self::LeftOut(cases) => write!(f, "{} left OUT, as decided before: {cases}", cases.counted("entity")),
+            Self::PrefixesKept(cases) => {
+                write!(f, "{} left to the entity that has it: {cases}", cases.counted("prefix"))
+            }
+            Self::PrefixesTaken(cases) => write!(f, "{} taken from another entity: {cases}", cases.counted("prefix")),
+            Self::SharedPrefixes(shared) => write!(
+                f,
+                "{} held by two entities, of which only one has the pages: {}",
+                counted(shared.len(), "prefix"),
+                Cases::of(shared)
+            ),
+            Self::TagClashes(cases) => write!(f, "{} in a clash: {cases}", cases.counted("tag")),
+            Self::NoValueMapped(cases) => write!(f, "the mapping has none of the values of the category: {cases}"),
+            Self::KeptForTheirCrawl(cases) => write!(
+                f,
+                "{} left IN for having been crawled: {cases}. To take that back too, undo the crawl",
+                cases.counted("entity")
+            ),
+            Self::JobsReopened(jobs) => write!(
+                f,
+                "{} used pages that are now hidden: {}. Retry to fetch those pages again",
+                counted(jobs.len(), "later job"),
+                Cases::of(jobs.iter().map(|job| format!("job {job}")))
+            ),
+            Self::SkippedOut(cases) => write!(
+                f,
+                "the crawl: {} skipped for being OUT: {cases}",
+                cases.counted("entity")
+            ),
+            Self::SkippedRunning(cases) => write!(
+                f,
+                "the crawl: {} skipped for being crawled already, by a job that is still running: {cases}",
+                cases.counted("entity")
+            ),
+            Self::JobsFailed(cases) => write!(f, "the crawl: {} failed: {cases}", cases.counted("job")),
+            Self::JobsFellShort(cases) => write!(f, "the crawl: {} fell short: {cases}", cases.counted("job")),
             Self::LongCrawl(estimate) => estimate.fmt(f),
-            Self::LeaveDropped(leave) => leave.fmt(f),
-            Self::WarcDropped => {
-                f.write_str("a WARC file that you did not name on this machine is not added to; give warc again")
-            }
+            Self::PermissionDropped(permission) => permission.fmt(f),
+            Self::WarcDropped => f.write_str(
+                "a WARC file that you did not name on this machine is not written to. To use it, set the option \
+                 `warc` again",
+            ),
             Self::CookiesDropped => {
-                f.write_str("the crawl had cookies, which a corpus never keeps: give them again if the sites need them")
+                f.write_str("the crawl had cookies, which a corpus never keeps. Give them again if the sites need them")
             }
-            Self::ImportsHaveNoPlaces => f.write_str("imported links are left out, as their place is not known"),
+            Self::NotCrawled(cases) => write!(
+                f,
+                "IN but not crawled: {cases}. An entity seems to cite nobody until it is crawled"
+            ),
+            Self::CrawledInPart(cases) => write!(f, "crawled only in part: {cases}. Retry the crawl to fetch the rest"),
+            Self::OnlyImportedLinks => f.write_str(
+                "imported links are between entities, and not between pages. To get the links between pages, crawl \
+                 the entities",
+            ),
+            Self::ImportsHaveNoPlaces => {
+                f.write_str("imported links are left out, as their place on the page is not known")
+            }
             Self::PagesWithNoPlaces(pages) => write!(
                 f,
-                "the links of {} are left out, as an older release or a WAT file did not keep their place; \
-                 crawl(refresh=True) finds it, and so does add_warc with the WARC file",
+                "the links of {} are left out, as an older release or a WAT file did not keep their place on the \
+                 page. Crawl again with the option `refresh`, or add the WARC file",
                 counted(*pages, "page")
             ),
             Self::PagesWithNoText(pages) => write!(
                 f,
-                "no text was kept of {}, so what they say is not known; crawl(text=True) fetches it, and \
-                 add_warc(text=True) takes it from a WARC file",
+                "no text was kept of {}, so the search for words leaves that text out. Crawl again with the option \
+                 `text`, or add the WARC file again with that option",
                 counted(*pages, "page")
             ),
             Self::PagesNotCompared(pages) => write!(
                 f,
-                "no text was kept of {} on one of the dates, so whether they changed is not known",
+                "no text was kept of {} on one of the dates, so any change there cannot be seen",
                 counted(*pages, "page")
             ),
             Self::EmptyPeriod => {
-                f.write_str("no page had been seen in that period; captures(url) shows a page's dates")
+                f.write_str("no page had been seen in that period. Check the dates of a page's captures")
             }
             Self::EndsInAWindow { captures, last } => write!(
                 f,
-                "this date leaves out {} of a crawl in a web archive, which looks on both sides of its date; \
-                 give \"{}\" to have them all",
+                "this date leaves out {} of a crawl in a web archive. Such a crawl looks both before and after its \
+                 date, so give \"{}\" to have them all",
                 counted(*captures, "capture"),
                 DateTime::<Utc>::from(*last).date_naive()
             ),
             Self::DatedInTheFuture(records) => write!(
                 f,
-                "{} left out for being dated in the future; check this machine's clock",
+                "{} left out for being dated in the future. Check this machine's clock",
                 counted(*records, "record")
             ),
-            Self::OnlyImportedLinks => f.write_str(
-                "imported links are between entities: there is no page link behind them until their source is crawled",
-            ),
         }
+    }
+}
+
+/// One prefix that two entities have in different spellings. Merging `entity` into `into` puts that right.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SharedPrefix {
+    /// The entity that gets no page under the prefix.
+    pub entity: EntityLabel,
+    /// How `entity` spells the prefix.
+    pub spelling: String,
+    /// The entity that has the pages.
+    pub into: EntityLabel,
+    /// How `into` spells the prefix.
+    pub into_spelling: String,
+}
+
+impl fmt::Display for SharedPrefix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} of {} is the same as {} of {}, so merge entity {} into entity {}",
+            self.spelling, self.entity, self.into_spelling, self.into, self.entity.id, self.into.id
+        )
     }
 }
 
@@ -185,6 +227,20 @@ pub struct Cases {
 impl Cases {
     const SHOWN: usize = 10;
 
+    pub(crate) fn of(items: impl IntoIterator<Item: fmt::Display>) -> Self {
+        let mut cases = Self::default();
+        for item in items {
+            cases.add(|| item.to_string());
+        }
+        cases
+    }
+
+    /// Their number with a noun, such as `2 entities`.
+    fn counted(&self, noun: &str) -> String {
+        counted(self.count, noun)
+    }
+
+    /// Counts a case. `describe` is called only for the cases that are shown.
     pub(crate) fn add(&mut self, describe: impl FnOnce() -> String) {
         self.count += 1;
         if self.first.len() < Self::SHOWN {
@@ -218,6 +274,7 @@ impl Monitor {
         }
     }
 
+    /// Adds a warning, unless the same one is waiting to be read.
     pub fn warn(&self, warning: Warning) {
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
         if !warnings.contains(&warning) {

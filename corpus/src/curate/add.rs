@@ -32,7 +32,7 @@ struct Report {
     clashes: Cases,
 }
 
-/// Gives each seed's entity, and says what it did.
+/// Returns each seed's entity, and a summary.
 pub fn add(edit: &mut Edit<'_>, seeds: &[Seed]) -> Result<(Vec<EntityId>, String)> {
     let mut report = Report::default();
     let categories = TableCategories::new(edit.entities(), seeds.iter().flat_map(|seed| &seed.tags));
@@ -43,41 +43,47 @@ pub fn add(edit: &mut Edit<'_>, seeds: &[Seed]) -> Result<(Vec<EntityId>, String
         for tag in &seed.tags {
             check_tag(tag).map_err(|error| error.at_item(position))?;
         }
-        let slot = admit(edit, seed, &categories, &mut report);
+        let slot = add_seed(edit, seed, &categories, &mut report);
         ids.push(edit.entity(slot).id);
         start_pages.entry(slot).or_default().extend(&seed.start_pages);
-        if seed.gives_leave {
-            edit.give_leave(seed.start_pages.iter().cloned());
+        if seed.gives_permission {
+            edit.permit_hosts_of(seed.start_pages.iter().cloned());
         }
     }
-    // Once for each entity, which may have thousands.
+
+    // Start pages are added once for each entity, since an entity may have thousands.
     for (slot, urls) in start_pages {
         edit.decide(slot, |record| record.add_start_pages(urls));
     }
     edit.monitor.report(report.out, Warning::LeftOut);
     edit.monitor.report(report.kept, Warning::PrefixesKept);
     edit.monitor.report(report.clashes, Warning::TagClashes);
-    let mut done = format!("added {}", edit.entities().named(&report.added));
-    if seeds.len() > report.added.len() {
-        done += &format!(
-            "; {} for an entity already there",
-            counted(seeds.len() - report.added.len(), "row")
-        );
+
+    let mut summary = format!("added {}", edit.entities().named(&report.added));
+    let already_there = seeds.len() - report.added.len();
+    if already_there > 0 {
+        summary += &format!("; {} for an entity already there", counted(already_there, "row"));
     }
-    Ok((ids, done))
+    Ok((ids, summary))
 }
 
-fn admit(edit: &mut Edit<'_>, seed: &Seed, categories: &TableCategories<'_>, report: &mut Report) -> Slot {
+/// Makes or finds a seed's entity, and gives it the seed's prefixes and tags.
+fn add_seed(edit: &mut Edit<'_>, seed: &Seed, categories: &TableCategories<'_>, report: &mut Report) -> Slot {
     let holder = seed
         .prefixes
         .first()
         .and_then(|prefix| edit.entities().boundaries().holder(prefix));
-    let slot = holder.unwrap_or_else(|| edit.create(seed.name(), None));
+    let slot = match holder {
+        Some(holder) => holder,
+        None => edit.create(seed.name(), None),
+    };
     let prefixes = free_prefixes(edit, slot, &seed.prefixes, &mut report.kept);
     edit.decide(slot, |record| {
         match record.status {
             Status::Discovered => {
-                if let Some(name) = seed.name.as_ref().filter(|_| !record.pinned) {
+                if !record.pinned
+                    && let Some(name) = &seed.name
+                {
                     record.name.clone_from(name);
                 }
                 record.status = Status::In;
@@ -86,7 +92,7 @@ fn admit(edit: &mut Edit<'_>, seed: &Seed, categories: &TableCategories<'_>, rep
             Status::Out => report.out.add(|| record.to_string()),
             Status::In | Status::Undecided => {}
         }
-        record.hold(prefixes);
+        record.add_prefixes(prefixes);
         for tag in &seed.tags {
             record.tag_unless_coded(categories.of(tag), tag.value.trim(), &mut report.clashes);
         }
@@ -98,17 +104,9 @@ fn admit(edit: &mut Edit<'_>, seed: &Seed, categories: &TableCategories<'_>, rep
 pub fn free_prefixes<'p>(edit: &Edit<'_>, slot: Slot, prefixes: &'p [Prefix], kept: &mut Cases) -> Vec<&'p Prefix> {
     let mut free = Vec::new();
     for prefix in prefixes {
-        let holder = edit
-            .entities()
-            .boundaries()
-            .holder(prefix)
-            .filter(|&holder| holder != slot);
-        match holder
-            .map(|holder| edit.entity(holder))
-            .filter(|holder| !holder.is_automatic())
-        {
-            Some(holder) => kept.add(|| format!("{prefix} of {holder}")),
-            None => free.push(prefix),
+        match edit.edited_holder(prefix) {
+            Some(holder) if holder != slot => kept.add(|| format!("{prefix} of {}", edit.entity(holder))),
+            _ => free.push(prefix),
         }
     }
     free

@@ -1,4 +1,4 @@
-//! Edits of statuses, names, prefixes, start pages and rules, and merges. Each says what it did.
+//! Edits of statuses, names, prefixes, start pages and rules, and merges. Each edit returns its summary.
 
 use hashbrown::HashSet;
 use linkweave_lru::words::{counted, quoted};
@@ -6,17 +6,15 @@ use linkweave_lru::{Boundary, Prefix};
 use linkweave_pages::page_address;
 
 use super::edit::Edit;
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Result};
 use crate::ids::{EntityId, Slot};
-use crate::prefixes::{ANYWHERE, as_url, key, outdated, stored, written};
+use crate::prefixes::{ANYWHERE, as_url, key, outdated_prefix, stored_prefix, user_prefix};
 use crate::record::{Record, Status};
 use crate::warning::{Cases, Warning};
 
 pub fn set_status(edit: &mut Edit<'_>, ids: &[EntityId], status: Status) -> Result<String> {
     if status == Status::Discovered {
-        return Err(Error::Argument(
-            "only a crawl makes an entity DISCOVERED; set it UNDECIDED, or undo".into(),
-        ));
+        return Err(ArgumentFault::SetDiscovered.into());
     }
     let changed = edit.decide_each(edit.entities().slots_of(ids)?, |record| record.status = status);
     Ok(format!("set {} {}", edit.entities().named(&changed), status.name()))
@@ -25,7 +23,7 @@ pub fn set_status(edit: &mut Edit<'_>, ids: &[EntityId], status: Status) -> Resu
 pub fn rename(edit: &mut Edit<'_>, id: EntityId, name: &str) -> Result<String> {
     let name = name.trim();
     if name.is_empty() {
-        return Err(Error::Argument("a name cannot be empty".into()));
+        return Err(ArgumentFault::EmptyName.into());
     }
     let slot = edit.entities().slot(id)?;
     let former = edit.entity(slot).to_string();
@@ -34,16 +32,16 @@ pub fn rename(edit: &mut Edit<'_>, id: EntityId, name: &str) -> Result<String> {
 }
 
 pub fn add_prefix(edit: &mut Edit<'_>, id: EntityId, prefix: &str) -> Result<String> {
-    let prefix = written(prefix)?;
+    let prefix = user_prefix(prefix)?;
     let slot = edit.entities().slot(id)?;
-    give(edit, slot, &prefix)?;
+    give_prefix(edit, slot, &prefix)?;
     Ok(format!("gave the prefix {prefix} to {}", edit.entity(slot)))
 }
 
 pub fn move_prefix(edit: &mut Edit<'_>, old: &str, new: &str) -> Result<String> {
-    let new = written(new)?;
-    let (slot, old) = holder(edit, old)?;
-    give(edit, slot, &new)?;
+    let new = user_prefix(new)?;
+    let (slot, old) = find_holder(edit, old)?;
+    give_prefix(edit, slot, &new)?;
     edit.decide(slot, |record| {
         record.prefixes.retain(|held| old == new || !held.is(&old));
         if record.name == old.name() {
@@ -57,11 +55,8 @@ pub fn move_prefix(edit: &mut Edit<'_>, old: &str, new: &str) -> Result<String> 
 }
 
 pub fn remove_prefix(edit: &mut Edit<'_>, prefix: &str) -> Result<String> {
-    let (slot, prefix) = holder(edit, prefix)?;
-    edit.decide(slot, |record| {
-        record.prefixes.retain(|held| !held.is(&prefix));
-        record.gone = record.prefixes.is_empty();
-    });
+    let (slot, prefix) = find_holder(edit, prefix)?;
+    edit.decide(slot, |record| record.remove_prefix(&prefix));
     let record = edit.entity(slot);
     let removed = if record.gone {
         ", which had no other and is removed"
@@ -71,134 +66,130 @@ pub fn remove_prefix(edit: &mut Edit<'_>, prefix: &str) -> Result<String> {
     Ok(format!("took the prefix {prefix} from {record}{removed}"))
 }
 
-fn give(edit: &mut Edit<'_>, slot: Slot, prefix: &Prefix) -> Result<()> {
-    let holder = edit
-        .entities()
-        .boundaries()
-        .holder(prefix)
-        .filter(|&holder| holder != slot);
-    if let Some(holder) = holder
-        .map(|holder| edit.entity(holder))
-        .filter(|holder| !holder.is_automatic())
+/// Gives an entity a prefix, and takes that prefix from any other entity.
+fn give_prefix(edit: &mut Edit<'_>, slot: Slot, prefix: &Prefix) -> Result<()> {
+    let holder = edit.entities().boundaries().holder(prefix);
+    let loser = holder.filter(|&holder| holder != slot);
+    if let Some(loser) = loser.map(|loser| edit.entity(loser))
+        && !loser.is_automatic()
     {
-        if holder.prefixes.len() == 1 {
-            let advice = "merge the two entities instead";
-            return Err(Error::Argument(format!(
-                "{prefix} is the only prefix of {holder}: {advice}"
-            )));
+        if loser.prefixes.len() == 1 {
+            let fault = ArgumentFault::OnlyPrefix {
+                prefix: prefix.clone(),
+                owner: loser.label(),
+            };
+            return Err(fault.into());
         }
-        let mut taken = Cases::default();
-        taken.add(|| format!("{prefix} is taken from {holder}"));
-        edit.monitor.report(taken, Warning::PrefixesTaken);
+        let taken = Cases::of([format!("{prefix} is taken from {loser}")]);
+        edit.monitor.warn(Warning::PrefixesTaken(taken));
     }
-    edit.decide(slot, |record| record.hold([prefix]));
-    // A holder that spells the prefix in an older way has not lost it yet.
-    if let Some(holder) = holder.filter(|&holder| edit.entity(holder).spelling_of(prefix).is_some()) {
-        let mut record = edit.entity(holder).clone();
-        record.prefixes.retain(|held| !held.is(prefix));
-        edit.replace(
-            holder,
-            Record {
-                gone: record.prefixes.is_empty(),
-                ..record
-            },
-        );
+
+    edit.decide(slot, |record| record.add_prefixes([prefix]));
+
+    // An entity that spells the prefix in an older way has not lost it yet.
+    if let Some(loser) = loser
+        && edit.entity(loser).spelling_of(prefix).is_some()
+    {
+        edit.update(loser, |record| record.remove_prefix(prefix));
     }
     Ok(())
 }
 
-/// The entity that has a prefix, in any of the ways in which the text may be meant.
-fn holder(edit: &Edit<'_>, text: &str) -> Result<(Slot, Prefix)> {
+/// Finds the entity that has a prefix, by trying each way in which the text may be meant.
+fn find_holder(edit: &Edit<'_>, text: &str) -> Result<(Slot, Prefix)> {
     let readings = [
-        outdated(text),
-        Some(written(text)?),
-        stored(text),
-        stored(&format!("only:{}", text.trim())),
+        outdated_prefix(text),
+        Some(user_prefix(text)?),
+        stored_prefix(text),
+        stored_prefix(&format!("only:{}", text.trim())),
     ];
     for prefix in readings.into_iter().flatten() {
         if let Some(slot) = edit.entities().boundaries().holder(&prefix) {
             return Ok((slot, prefix));
         }
     }
-    Err(Error::Argument(format!("no entity has the prefix {}", quoted(text))))
+    Err(ArgumentFault::UnownedPrefix(text.to_owned()).into())
 }
 
 pub fn add_start_page(edit: &mut Edit<'_>, id: EntityId, url: &str) -> Result<String> {
-    let url = page_address(url).map_err(|cause| Error::Argument(format!("cannot read the start page: {cause}")))?;
+    let url = page_address(url).map_err(ArgumentFault::UnreadableStartPage)?;
     let url = String::from(url);
     let slot = edit.entities().slot(id)?;
     edit.decide(slot, |record| record.add_start_pages([&url]));
-    edit.give_leave([url.clone()]);
+    edit.permit_hosts_of([url.clone()]);
+
     let boundaries = edit.entities().boundaries();
-    if boundaries.decided_owner(&url) == Some(slot) {
-        return Ok(format!("added the start page {url} to {}", edit.entity(slot)));
+    if boundaries.decided_owner(&url) != Some(slot) {
+        let owner = boundaries.owner_of(&url).filter(|&owner| owner != slot);
+        let fault = ArgumentFault::StartPageOutside {
+            url,
+            entity: edit.entity(slot).label(),
+            owner: owner.map(|owner| edit.entity(owner).label()),
+        };
+        return Err(fault.into());
     }
-    let advice = match boundaries.owner_of(&url).filter(|&owner| owner != slot) {
-        Some(owner) => format!("it is in {}; merge the two, or use add_prefix", edit.entity(owner)),
-        None => "use add_prefix first".to_owned(),
-    };
-    Err(Error::Argument(format!(
-        "the start page {url} is not in {}: {advice}",
-        edit.entity(slot)
-    )))
+    Ok(format!("added the start page {url} to {}", edit.entity(slot)))
 }
 
 pub fn remove_start_page(edit: &mut Edit<'_>, id: EntityId, url: &str) -> Result<String> {
     let url = page_address(url).map_or_else(|_| url.to_owned(), String::from);
     let slot = edit.entities().slot(id)?;
-    match edit.decide(slot, |record| record.start_pages.retain(|known| *known != url)) {
-        true => Ok(format!("took the start page {url} from {}", edit.entity(slot))),
-        false => Err(Error::Argument(format!(
-            "{} has no start page {url}",
-            edit.entity(slot)
-        ))),
+    let was_there = edit.decide(slot, |record| record.start_pages.retain(|known| *known != url));
+    let entity = edit.entity(slot).label();
+    if !was_there {
+        return Err(ArgumentFault::NoStartPage { url, entity }.into());
     }
+    Ok(format!("took the start page {url} from {entity}"))
 }
 
 pub fn add_rule(edit: &mut Edit<'_>, prefix: &str, boundary: Boundary) -> Result<String> {
-    let trigger = trigger(edit, prefix)?;
+    let trigger = rule_prefix(edit, prefix)?;
     if trigger != ANYWHERE
-        && let (Some(key), Some(prefix)) = (key(&as_url(&trigger)), stored(&trigger))
+        && let (Some(key), Some(prefix)) = (key(&as_url(&trigger)), stored_prefix(&trigger))
         && boundary.cut(&key).specificity() < prefix.specificity()
     {
-        let cause = "would make entities above it, as paths count from the host";
-        return Err(Error::Argument(format!("the rule {boundary} for {trigger} {cause}")));
+        let fault = ArgumentFault::RuleTooWide {
+            prefix: trigger.clone(),
+            boundary,
+        };
+        return Err(fault.into());
     }
     edit.set_rule(&trigger, Some(boundary));
     Ok(format!("set the rule {boundary} for {trigger}"))
 }
 
 pub fn remove_rule(edit: &mut Edit<'_>, prefix: &str) -> Result<String> {
-    let trigger = trigger(edit, prefix)?;
+    let trigger = rule_prefix(edit, prefix)?;
     if !edit.entities().rules().contains_key(&trigger) {
-        return Err(Error::Argument(format!("the corpus has no rule for {trigger}")));
+        return Err(ArgumentFault::NoRule(trigger).into());
     }
     edit.set_rule(&trigger, None);
     Ok(format!("removed the rule for {trigger}"))
 }
 
 /// A rule's prefix, as the file has it or is to have it.
-fn trigger(edit: &Edit<'_>, text: &str) -> Result<String> {
+fn rule_prefix(edit: &Edit<'_>, text: &str) -> Result<String> {
     let text = text.trim();
     let rules = edit.entities().rules();
     if text == ANYWHERE || rules.contains_key(text) {
         return Ok(text.to_owned());
     }
-    let own = written(text)?;
-    // A rule for a shared host is about those who share it.
-    let trigger = stored(text).filter(Prefix::is_host).unwrap_or(own).to_string();
+    let own = user_prefix(text)?;
+    // A rule for a shared host, such as `github.io`, covers the sites under it.
+    let trigger = stored_prefix(text).filter(Prefix::is_host).unwrap_or(own).to_string();
     // An older file may spell the prefix in another way.
     let known = rules
         .keys()
-        .find(|known| *known != ANYWHERE && stored(known) == stored(&trigger));
+        .find(|known| *known != ANYWHERE && stored_prefix(known) == stored_prefix(&trigger));
     Ok(known.cloned().unwrap_or(trigger))
 }
 
 pub fn merge(edit: &mut Edit<'_>, ids: &[EntityId], into: EntityId) -> Result<String> {
-    let heir = edit.entities().slot(into)?;
+    let target = edit.entities().slot(into)?;
     let mut parts = edit.entities().slots_of(ids)?;
-    parts.retain(|&slot| slot != heir);
-    let mut whole = edit.entity(heir).clone();
+    parts.retain(|&slot| slot != target);
+
+    let mut whole = edit.entity(target).clone();
     let mut clashes = Cases::default();
     for &slot in &parts {
         absorb(&mut whole, edit.entity(slot), &mut clashes);
@@ -210,15 +201,17 @@ pub fn merge(edit: &mut Edit<'_>, ids: &[EntityId], into: EntityId) -> Result<St
     }
     let mut known = HashSet::new();
     whole.start_pages.retain(|url| known.insert(url.clone()));
-    edit.decide(heir, |record| *record = whole);
-    let mut done = format!("merged {} into {}", edit.entities().named(&parts), edit.entity(heir));
+    edit.decide(target, |record| *record = whole);
+
+    let mut summary = format!("merged {} into {}", edit.entities().named(&parts), edit.entity(target));
     if clashes.count > 0 {
-        done += &format!("; {} dropped in a clash", counted(clashes.count, "tag"));
+        summary += &format!("; {} dropped in a clash", counted(clashes.count, "tag"));
     }
     edit.monitor.report(clashes, Warning::TagClashes);
-    Ok(done)
+    Ok(summary)
 }
 
+/// Adds the prefixes, the start pages and the tags of `part` to `whole`.
 fn absorb(whole: &mut Record, part: &Record, clashes: &mut Cases) {
     whole.prefixes.extend_from_slice(&part.prefixes);
     whole.start_pages.extend_from_slice(&part.start_pages);

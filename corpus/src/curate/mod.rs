@@ -1,9 +1,10 @@
-//! The user's decisions, and taking them back. Each is a function on an [`Edit`](edit::Edit), which is one transaction.
+//! The user's decisions, and undoing them. Each is a function on an [`Edit`](edit::Edit), which is one transaction.
 
 pub mod add;
 pub mod decisions;
 pub mod edit;
-pub mod leave;
+pub mod pasted;
+pub mod permission;
 pub mod proposal;
 pub mod seed;
 mod settle;

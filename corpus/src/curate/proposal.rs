@@ -1,19 +1,18 @@
-//! What adding some seeds would do, for the user to look over.
+//! What adding some seeds would do, for the user to review.
 
 use std::fmt;
 
 use hashbrown::HashMap;
-use linkweave_lru::words::quoted;
 use linkweave_lru::{Boundary, Key, Prefix};
 
 use super::seed::Seed;
-use crate::ids::{EntityId, Slot};
+use crate::ids::EntityId;
 use crate::prefixes::{as_url, key};
-use crate::record::Status;
+use crate::record::{EntityLabel, Status};
 use crate::view::entities::Entities;
 
 /// A path of more segments is more likely a page than a site.
-const DEEP: usize = 1;
+const MAX_SITE_DEPTH: usize = 1;
 #[rustfmt::skip]
 const LANGUAGES: &[&str] = &[
     "ar", "cs", "da", "de", "el", "en", "eng", "english", "es", "fi", "fr", "fra", "francais", "he", "hu", "it", "ja",
@@ -28,20 +27,32 @@ pub struct Proposal {
     pub stems: Vec<String>,
     /// The entity that has its first prefix already.
     pub entity: Option<EntityId>,
-    /// Why it needs a look.
+    /// The reasons to check the seed before adding it.
     pub doubts: Vec<Doubt>,
 }
 
-/// Why a seed needs a look. It displays as a note for the user.
+/// A reason to check a seed before adding it. It displays as a note for the user.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Doubt {
     /// Another seed, with this URL, gives the same entity.
     SameAs(String),
-    /// An entity has this prefix already. With it come that entity's id, name and status.
-    Owned(Prefix, EntityId, String, Status),
-    /// It lies inside the entity with this id, name and status.
-    Inside(EntityId, String, Status),
+    /// An entity has one of the seed's prefixes already.
+    Owned {
+        /// The prefix.
+        prefix: Prefix,
+        /// The entity that has the prefix.
+        entity: EntityLabel,
+        /// That entity's status.
+        status: Status,
+    },
+    /// The seed lies inside an entity.
+    Inside {
+        /// The entity.
+        entity: EntityLabel,
+        /// That entity's status.
+        status: Status,
+    },
     /// It is a short link.
     ShortLink,
     /// It is a page of the account with this prefix.
@@ -54,13 +65,12 @@ pub enum Doubt {
 
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let described = |id, name, status: &Status| format!("{} ({id}), which is {}", quoted(name), status.name());
         match self {
             Self::SameAs(url) => write!(f, "the same entity as {url}"),
-            Self::Owned(prefix, id, name, status) => {
-                write!(f, "{prefix} is already owned by {}", described(id, name, status))
+            Self::Owned { prefix, entity, status } => {
+                write!(f, "{prefix} is already owned by {entity}, which is {status}")
             }
-            Self::Inside(id, name, status) => write!(f, "it lies inside {}", described(id, name, status)),
+            Self::Inside { entity, status } => write!(f, "it lies inside {entity}, which is {status}"),
             Self::ShortLink => f.write_str("a short link: resolve it first"),
             Self::InAccount(account) => write!(f, "a deep path, inside {account}"),
             Self::OnlyLanguage => {
@@ -72,106 +82,122 @@ impl fmt::Display for Doubt {
 }
 
 pub fn propose(entities: &Entities, seeds: &[Seed]) -> Vec<Proposal> {
-    let mut sharers = HashMap::<_, Vec<usize>>::new();
+    let mut by_first_prefix = HashMap::<_, Vec<usize>>::new();
     for (position, seed) in seeds.iter().enumerate() {
-        sharers.entry(seed.prefixes.first()).or_default().push(position);
+        by_first_prefix.entry(seed.prefixes.first()).or_default().push(position);
     }
+
     let mut proposals = Vec::new();
     for (position, seed) in seeds.iter().enumerate() {
-        let mut doubts = Vec::new();
-        if let Some(&twin) = sharers[&seed.prefixes.first()].iter().find(|&&other| other != position) {
-            let twin = &seeds[twin];
-            doubts.push(Doubt::SameAs(
-                twin.start_pages.first().cloned().unwrap_or_else(|| twin.name()),
-            ));
-        }
-        for prefix in &seed.prefixes {
-            doubts.extend(overlap(entities, prefix));
-            if seed.prefixes.len() == 1 {
-                doubts.extend(odd_shape(prefix));
-            }
-        }
-        let holder = seed
-            .prefixes
-            .first()
-            .and_then(|prefix| entities.boundaries().holder(prefix));
-        proposals.push(Proposal {
-            stems: seed
-                .start_pages
-                .first()
-                .and_then(|url| key(url))
-                .map(|key| stems(&key))
-                .unwrap_or_default(),
-            entity: holder.map(|slot| entities.get(slot).id),
-            doubts,
-        });
+        let alike = &by_first_prefix[&seed.prefixes.first()];
+        let duplicate = alike.iter().find(|&&other| other != position);
+        proposals.push(propose_one(entities, seed, duplicate.map(|&other| &seeds[other])));
     }
     proposals
 }
 
-fn stems(key: &Key<'_>) -> Vec<String> {
-    let suffix = linkweave_lru::public_suffix(key.host());
-    let mut stems = Vec::new();
-    match key.host().strip_suffix(suffix).filter(|_| !key.is_address()) {
-        Some(rest) => {
-            stems.push(format!(".{suffix}"));
-            for (position, label) in rest.rsplit('.').skip(1).enumerate() {
-                stems.push(if position == 0 {
-                    label.to_owned()
-                } else {
-                    format!("{label}.")
-                });
-            }
-        }
-        None => stems.push(Boundary::Subdomain.cut(key).to_string()),
+/// `duplicate` is another seed with the same first prefix.
+fn propose_one(entities: &Entities, seed: &Seed, duplicate: Option<&Seed>) -> Proposal {
+    let mut doubts = Vec::new();
+    if let Some(duplicate) = duplicate {
+        let url = duplicate.start_pages.first().cloned();
+        doubts.push(Doubt::SameAs(url.unwrap_or_else(|| duplicate.name())));
     }
+    for prefix in &seed.prefixes {
+        doubts.extend(overlap(entities, prefix));
+    }
+    if let [only] = &seed.prefixes[..] {
+        doubts.extend(odd_shape(only));
+    }
+
+    let first_page = seed.start_pages.first().and_then(|url| key(url));
+    let holder = seed
+        .prefixes
+        .first()
+        .and_then(|prefix| entities.boundaries().holder(prefix));
+    Proposal {
+        stems: first_page.map(|key| stems(&key)).unwrap_or_default(),
+        entity: holder.map(|slot| entities.get(slot).id),
+        doubts,
+    }
+}
+
+/// See [`Proposal::stems`].
+fn stems(key: &Key<'_>) -> Vec<String> {
+    let mut stems = Vec::new();
+    let suffix = linkweave_lru::public_suffix(key.host());
+    match key.host().strip_suffix(suffix) {
+        Some(rest) if !key.is_address() => {
+            stems.push(format!(".{suffix}"));
+            // `rest` ends in a dot, so its last label is empty.
+            let mut labels = rest.rsplit('.').skip(1);
+            stems.extend(labels.next().map(String::from));
+            stems.extend(labels.map(|subdomain| format!("{subdomain}.")));
+        }
+        _ => stems.push(Boundary::Subdomain.cut(key).to_string()),
+    }
+
     let tail = Boundary::Page.cut(key).tail();
     let (path, query) = tail.split_once('?').unwrap_or((&tail, ""));
-    stems.extend(
-        path.split('/')
-            .filter(|segment| !segment.is_empty())
-            .map(|segment| format!("/{segment}")),
-    );
-    stems.extend((!query.is_empty()).then(|| format!("?{query}")));
+    for segment in path.split('/').filter(|segment| !segment.is_empty()) {
+        stems.push(format!("/{segment}"));
+    }
+    if !query.is_empty() {
+        stems.push(format!("?{query}"));
+    }
     stems
 }
 
+/// The doubt about a prefix that an entity has already, or that lies inside an entity.
 fn overlap(entities: &Entities, prefix: &Prefix) -> Option<Doubt> {
-    let parts = |slot: Slot| {
-        (
-            entities.get(slot).id,
-            entities.get(slot).name.clone(),
-            entities.get(slot).status,
-        )
-    };
-    if let Some((id, name, status)) = entities.boundaries().holder(prefix).map(parts) {
-        return Some(Doubt::Owned(prefix.clone(), id, name, status));
+    let boundaries = entities.boundaries();
+    if let Some(slot) = boundaries.holder(prefix) {
+        let holder = entities.get(slot);
+        return Some(Doubt::Owned {
+            prefix: prefix.clone(),
+            entity: holder.label(),
+            status: holder.status,
+        });
     }
-    let (id, name, status) = parts(entities.boundaries().decided_owner(&as_url(&prefix.to_string()))?);
-    Some(Doubt::Inside(id, name, status))
+    let owner = entities.get(boundaries.decided_owner(&as_url(&prefix.to_string()))?);
+    Some(Doubt::Inside {
+        entity: owner.label(),
+        status: owner.status,
+    })
 }
 
+/// The doubt about a prefix that does not look like a whole site or account.
 fn odd_shape(prefix: &Prefix) -> Option<Doubt> {
     let url = as_url(&prefix.to_string());
     let key = key(&url)?;
+    let account = Boundary::account(&key);
+    if account.as_ref() == Some(prefix) {
+        return None;
+    }
+    if key.is_short_link() {
+        return Some(Doubt::ShortLink);
+    }
+
     let tail = key.tail();
     let depth = tail.segments().count();
-    match Boundary::account(&key) {
-        Some(account) if account == *prefix => None,
-        _ if key.is_short_link() => Some(Doubt::ShortLink),
-        Some(account) if depth > 0 => Some(Doubt::InAccount(account)),
-        _ if depth > 0 && tail.segments().all(|segment| is_language(&segment)) => Some(Doubt::OnlyLanguage),
-        _ if depth > DEEP || !tail.parameters().is_empty() || prefix.tail().contains('.') => Some(Doubt::DeepPath),
-        _ => None,
+    if depth > 0 {
+        if let Some(account) = account {
+            return Some(Doubt::InAccount(account));
+        }
+        if tail.segments().all(|segment| is_language(&segment)) {
+            return Some(Doubt::OnlyLanguage);
+        }
     }
+    let looks_like_a_page = depth > MAX_SITE_DEPTH || !tail.parameters().is_empty() || prefix.tail().contains('.');
+    looks_like_a_page.then_some(Doubt::DeepPath)
 }
 
-/// Such as `/fr` or `/en-gb`.
+/// Whether a path segment is such as `/fr` or `/en-gb`.
 fn is_language(segment: &[u8]) -> bool {
     let name = String::from_utf8_lossy(&segment[1..]).to_lowercase();
-    let code = name
-        .split_once(['-', '_'])
-        .filter(|(_, country)| country.len() == 2)
-        .map_or(name.as_str(), |(code, _)| code);
+    let code = match name.split_once(['-', '_']) {
+        Some((code, country)) if country.len() == 2 => code,
+        _ => &name,
+    };
     LANGUAGES.contains(&code)
 }

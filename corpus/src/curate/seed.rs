@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use linkweave_lru::words::quoted;
-use linkweave_lru::{Boundary, Key, Prefix, has_known_suffix, parse, past_login, split_prefixes};
+use linkweave_lru::{Boundary, Key, Prefix, parse, past_login, split_prefixes};
 use linkweave_pages::{Url, page_address};
 
-use crate::error::{Error, Result};
-use crate::prefixes::{covers, cuts, key, written};
+use crate::error::{ArgumentFault, Error, Result};
+use crate::prefixes::{covers, cuts, key, user_prefix};
 use crate::record::Tag;
 
 /// What to make an entity of: usually one URL, though it may be all those of the entity.
@@ -25,12 +24,13 @@ use crate::record::Tag;
 pub struct Seed {
     pub(crate) start_pages: Vec<String>,
     pub(crate) prefixes: Vec<Prefix>,
-    /// Unless it is one that we would give.
+    /// The name that the user chose. `None` means that the name follows from the prefix.
     pub(crate) name: Option<String>,
     pub(crate) tags: Vec<Tag>,
     /// The start pages that came with a user or a password.
     pub(crate) logins: Vec<Url>,
-    pub(crate) gives_leave: bool,
+    /// Whether crawls may reach the start pages' hosts at private addresses.
+    pub(crate) gives_permission: bool,
 }
 
 /// It shows no password.
@@ -43,75 +43,99 @@ impl fmt::Debug for Seed {
 }
 
 impl Seed {
-    /// The URL becomes a start page, and less any home page such as `/index.html`, the prefix.
+    /// Makes a seed whose start page is this URL. The prefix is the URL without any home page such as `/index.html`.
+    ///
+    /// # Errors
+    ///
+    /// [`ArgumentFault::UnreadableSeed`] if the text is neither a URL nor a prefix.
     pub fn new(url: &str) -> Result<Self> {
         Self::with_boundary(url, Boundary::Auto)
     }
 
-    /// With the prefix that this rule cuts from the URL.
+    /// Makes a seed whose prefix is the one that this rule cuts from the URL.
+    ///
+    /// # Errors
+    ///
+    /// [`ArgumentFault::UnreadableSeed`] if the text is neither a URL nor a prefix.
     pub fn with_boundary(url: &str, rule: Boundary) -> Result<Self> {
         Self::with_written_boundary(url, "", rule)
     }
 
-    /// With a boundary as a user writes it in a table: a rule's name, or a prefix of the URL. If that is empty, or is
-    /// the prefix that would have been proposed, `default` decides.
+    /// Makes a seed with a boundary as a user writes it in a table, which is a rule's name or a prefix of the URL.
+    ///
+    /// `default` is used if the boundary is empty, or is the prefix that would have been proposed.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`] if the URL or the boundary cannot be read, or if the boundary does not cover the URL.
     pub fn with_written_boundary(urls: &str, boundary: &str, default: Boundary) -> Result<Self> {
         let pieces = split_prefixes(urls, None);
-        let is_list = pieces.len() > 1 && pieces.iter().all(|piece| written(piece).is_ok());
+        let is_list = pieces.len() > 1 && pieces.iter().all(|piece| user_prefix(piece).is_ok());
         let mut seed = Self {
             start_pages: Vec::new(),
             prefixes: Vec::new(),
             name: None,
             tags: Vec::new(),
             logins: Vec::new(),
-            gives_leave: true,
+            gives_permission: true,
         };
-        for piece in if is_list { pieces } else { vec![urls.trim()] } {
-            let url = start_page(piece).filter(|_| !piece.starts_with('*'));
-            let Some((url, key)) = url.as_ref().and_then(|url| Some((url, key(url.as_str())?))) else {
-                seed.prefixes.push(written(piece).map_err(|_| unreadable(piece))?);
-                continue;
+
+        let pieces = if is_list { pieces } else { vec![urls.trim()] };
+        for piece in pieces {
+            let url = if piece.starts_with('*') {
+                None
+            } else {
+                start_page(piece)
             };
-            seed.prefixes.push(match boundary.trim().parse::<Boundary>() {
-                Ok(rule) => rule.cut(&key),
-                Err(_) if boundary.trim().is_empty() => default.cut(&key),
-                Err(_) => chosen(boundary, &key, is_list)?
-                    .filter(|prefix| *prefix != Boundary::Auto.cut(&key))
-                    .unwrap_or_else(|| default.cut(&key)),
-            });
-            seed.start_pages.push(url.to_string());
-            seed.logins.extend(login(piece));
+            if let Some(url) = &url
+                && let Some(key) = key(url.as_str())
+            {
+                let prefix = match written_boundary(boundary, &key)? {
+                    WrittenBoundary::Gives(prefix) => prefix,
+                    // In a list, the boundary may be meant for another of the URLs.
+                    WrittenBoundary::DoesNotCover if !is_list => {
+                        return Err(ArgumentFault::OutsideBoundary(boundary.trim().to_owned()).into());
+                    }
+                    WrittenBoundary::DoesNotCover | WrittenBoundary::Unchanged => default.cut(&key),
+                };
+                seed.prefixes.push(prefix);
+                seed.start_pages.push(url.to_string());
+                seed.logins.extend(login(piece));
+            } else {
+                seed.prefixes.push(user_prefix(piece).map_err(|_| unreadable(piece))?);
+            }
         }
         Ok(seed)
     }
 
-    /// With this name. One that was proposed for another boundary follows the boundary.
+    /// Sets the entity's name.
+    ///
+    /// A name that would have been proposed for some boundary of the URL is ignored, so that the name follows the
+    /// boundary.
     pub fn named(mut self, name: &str) -> Self {
         let name = name.trim();
         let first_page = self.start_pages.first().and_then(|url| key(url));
-        let is_ours = first_page.is_some_and(|key| cuts(&key).iter().any(|cut| cut.name() == name));
-        self.name = (!name.is_empty() && !is_ours).then(|| name.to_owned());
+        let is_automatic = first_page.is_some_and(|key| cuts(&key).iter().any(|cut| cut.name() == name));
+        self.name = (!name.is_empty() && !is_automatic).then(|| name.to_owned());
         self
     }
 
-    /// With a value in a category.
+    /// Adds a value in a category.
     pub fn tag(self, category: &str, value: &str) -> Self {
-        self.tagged([Tag {
-            category: Some(category.to_owned()),
-            value: value.to_owned(),
-        }])
+        self.tagged([Tag::in_category(category, value)])
     }
 
-    /// With these tags too.
+    /// Adds these tags.
     pub fn tagged(mut self, tags: impl IntoIterator<Item = Tag>) -> Self {
         self.tags.extend(tags);
         self
     }
 
-    /// For a seed from somebody's export, which gives no leave to reach a private address.
+    /// Marks the seed as coming from someone else's export. It then gives no permission to reach a private address, and
+    /// any password in it is dropped.
     pub fn foreign(self) -> Self {
         Self {
-            gives_leave: false,
+            gives_permission: false,
             logins: Vec::new(),
             ..self
         }
@@ -124,28 +148,27 @@ impl Seed {
 
     /// The entity's name.
     pub fn name(&self) -> String {
-        self.name
-            .clone()
-            .or_else(|| self.prefixes.first().map(Prefix::name))
-            .unwrap_or_default()
+        match &self.name {
+            Some(name) => name.clone(),
+            None => self.prefixes.first().map(Prefix::name).unwrap_or_default(),
+        }
     }
 }
 
 fn unreadable(text: &str) -> Error {
-    // The text is not shown if it may hold a password.
-    let shown = if text.contains('@') {
-        "the URL".to_owned()
-    } else {
-        quoted(text)
+    let may_hold_a_password = text.contains('@');
+    let fault = ArgumentFault::UnreadableSeed {
+        text: if may_hold_a_password {
+            None
+        } else {
+            Some(text.to_owned())
+        },
+        cause: page_address(text).err(),
     };
-    let cause = page_address(text)
-        .err()
-        .map(|cause| cause.to_string())
-        .unwrap_or_default();
-    Error::Argument(format!("cannot read {shown}: {cause}"))
+    fault.into()
 }
 
-/// A link that was copied from a platform's login form stands for the page behind it.
+/// Reads a start page. A link to a platform's login form stands for the page behind the form.
 fn start_page(text: &str) -> Option<Url> {
     page_address(past_login(parse(text).ok()?).as_str()).ok()
 }
@@ -157,88 +180,33 @@ pub(crate) fn login(text: &str) -> Option<Url> {
         .filter(|url| !url.username().is_empty() || url.password().is_some())
 }
 
-/// The prefix in a written boundary that covers a URL.
-fn chosen(boundary: &str, key: &Key<'_>, is_list: bool) -> Result<Option<Prefix>> {
-    let shown = quoted(boundary.trim());
-    let neither = |_| {
-        Error::Argument(format!(
-            "the boundary {shown} is neither a prefix nor auto, domain, subdomain, path-N or page"
-        ))
-    };
-    let prefixes = split_prefixes(boundary, None)
-        .into_iter()
-        .map(written)
-        .collect::<Result<Vec<_>>>()
-        .map_err(neither)?;
-    match prefixes
-        .into_iter()
-        .filter(|prefix| covers(prefix, key))
-        .max_by_key(Prefix::specificity)
-    {
-        None if !is_list => Err(Error::Argument(format!(
-            "the URL does not lie under its boundary {shown}"
-        ))),
-        found => Ok(found),
+/// What a boundary that the user wrote means for one URL.
+enum WrittenBoundary {
+    Gives(Prefix),
+    /// It is empty, or is the prefix that would have been proposed.
+    Unchanged,
+    /// It has only prefixes that do not cover the URL.
+    DoesNotCover,
+}
+
+fn written_boundary(text: &str, key: &Key<'_>) -> Result<WrittenBoundary> {
+    if let Ok(rule) = text.trim().parse::<Boundary>() {
+        return Ok(WrittenBoundary::Gives(rule.cut(key)));
     }
-}
-
-/// The URLs in pasted text.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Pasted<'t> {
-    /// A line that is one word is taken for a URL, to be refused if it is not.
-    pub urls: Vec<&'t str>,
-    /// The lines that have none.
-    pub other_lines: Vec<&'t str>,
-}
-
-impl<'t> Pasted<'t> {
-    /// Finds the URLs among other words.
-    pub fn read(text: &'t str) -> Self {
-        let mut pasted = Self::default();
-        let is_one_line = text.trim().lines().count() == 1;
-        for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
-            let urls = urls_in(line);
-            if !urls.is_empty() {
-                pasted.urls.extend(urls);
-            } else if is_one_line || written(line).is_ok() {
-                pasted.urls.push(line);
-            } else {
-                pasted.other_lines.push(line);
-            }
-        }
-        pasted
+    if text.trim().is_empty() {
+        return Ok(WrittenBoundary::Unchanged);
     }
-}
 
-fn urls_in(line: &str) -> Vec<&str> {
-    let words = line
-        .split(|c: char| c.is_whitespace() || "<>\"".contains(c))
-        .flat_map(|word| word.split("]("));
-    let words: Vec<_> = words.flat_map(|word| split_prefixes(word, None)).collect();
-    let has_no_prose = words.len() == 1 || words.iter().all(|word| written(word).is_ok());
-    let is_url = |word: &&str| {
-        page_address(word).is_ok()
-            && (has_no_prose || word.contains('/') || word.starts_with("www.") || has_known_suffix(word))
-    };
-    words
-        .iter()
-        .map(|word| without_punctuation(word))
-        .filter(is_url)
-        .collect()
-}
-
-fn without_punctuation(word: &str) -> &str {
-    let mut word = word.trim_start_matches(['(', '[', '\'', '«', '“', '‘']);
-    loop {
-        let is_unopened =
-            |close, open| word.ends_with(close) && word.matches(close).count() > word.matches(open).count();
-        let is_prose = word.ends_with(['.', ',', ';', ':', '!', '?', '\'', '»', '”', '’'])
-            || is_unopened(')', '(')
-            || is_unopened(']', '[');
-        match word.char_indices().next_back() {
-            Some((last, _)) if is_prose => word = &word[..last],
-            _ => return word,
+    let mut covering = Vec::new();
+    for piece in split_prefixes(text, None) {
+        let prefix = user_prefix(piece).map_err(|_| ArgumentFault::UnknownBoundary(text.trim().to_owned()))?;
+        if covers(&prefix, key) {
+            covering.push(prefix);
         }
     }
+    Ok(match covering.into_iter().max_by_key(Prefix::specificity) {
+        Some(prefix) if prefix == Boundary::Auto.cut(key) => WrittenBoundary::Unchanged,
+        Some(prefix) => WrittenBoundary::Gives(prefix),
+        None => WrittenBoundary::DoesNotCover,
+    })
 }

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::ids::{PageId, Slot};
-use crate::prefixes::{ANYWHERE, stored};
-use crate::record::{Held, Record};
+use crate::prefixes::{ANYWHERE, stored_prefix};
+use crate::record::{HeldPrefix, Record};
 use crate::store::Db;
 use crate::view::View;
 use crate::view::entities::Entities;
-use crate::view::pages::BATCH;
+use crate::view::pages::{BATCH, MIN_PAGES_PER_THREAD};
 
 /// The pages whose entity may have changed.
 pub(super) enum Unsettled {
@@ -32,14 +32,19 @@ impl Unsettled {
         matches!(self, Self::Under(prefixes) if prefixes.is_empty())
     }
 
+    /// Adds the pages under a stored prefix. If it is `*` or cannot be read, any page may be affected.
     pub fn add(&mut self, text: &str) {
-        match (&mut *self, stored(text).filter(|_| text != ANYWHERE)) {
-            (Self::Under(prefixes), Some(prefix)) => prefixes.push(prefix),
-            _ => *self = Self::All,
+        if let Self::Under(prefixes) = self
+            && text != ANYWHERE
+            && let Some(prefix) = stored_prefix(text)
+        {
+            prefixes.push(prefix);
+        } else {
+            *self = Self::All;
         }
     }
 
-    pub fn add_all<'a>(&mut self, prefixes: impl IntoIterator<Item = &'a Held>) {
+    pub fn add_all<'a>(&mut self, prefixes: impl IntoIterator<Item = &'a HeldPrefix>) {
         for held in prefixes {
             self.add(&held.text);
         }
@@ -55,7 +60,7 @@ pub(super) struct Plan {
     pub unheld: Vec<Prefix>,
 }
 
-/// `edited` are the entities that the edit has changed.
+/// Works out what must follow a change of prefixes or rules. `edited` has the entities that the edit has changed.
 pub(super) fn plan(
     view: &mut View,
     db: Db<'_>,
@@ -76,10 +81,13 @@ pub(super) fn plan(
     for (slot, doubt) in (0..).zip(&mut in_doubt) {
         *doubt = *doubt && view.entities.get(slot).is_automatic();
     }
+
     let Wanted { held, mut unheld } = wanted(view, db, &pages)?;
     for slot in held {
         in_doubt[slot as usize] = false;
     }
+
+    // An entity that none of these pages wants may still be wanted by its other pages.
     if in_doubt.contains(&true) {
         let mut others = view.pages.owned_by(&in_doubt);
         others.retain(|page| pages.binary_search(page).is_err());
@@ -90,10 +98,9 @@ pub(super) fn plan(
         unheld.extend(more.unheld);
         pages.extend(others);
     }
-    let idle = (0..)
-        .zip(in_doubt)
-        .filter(|(_, doubt)| *doubt)
-        .map(|(slot, _)| slot)
+
+    let idle = (0..in_doubt.len() as Slot)
+        .filter(|&slot| in_doubt[slot as usize])
         .collect();
     Ok(Plan { pages, idle, unheld })
 }
@@ -101,10 +108,16 @@ pub(super) fn plan(
 /// The prefixes that the rules want for some pages.
 #[derive(Default)]
 pub(super) struct Wanted {
-    /// The entities that have one.
+    /// The entities that have a wanted prefix.
     pub held: Vec<Slot>,
-    /// Those that no entity has, in the order of the pages.
+    /// The wanted prefixes that no entity has, in the order of the pages.
     pub unheld: Vec<Prefix>,
+}
+
+/// The prefix that one page wants. Most are held, so the other case is boxed to keep a list of these small.
+enum WantedPrefix {
+    Held(Slot),
+    Unheld(Box<Prefix>),
 }
 
 pub(super) fn wanted(view: &mut View, db: Db<'_>, pages: &[PageId]) -> Result<Wanted> {
@@ -114,46 +127,51 @@ pub(super) fn wanted(view: &mut View, db: Db<'_>, pages: &[PageId]) -> Result<Wa
         db.progress.check()?;
         view.pages.load_urls(db, pages.iter().copied())?;
         let boundaries = view.entities.boundaries();
-        let holder_or_prefix = |&page: &PageId| {
+        let find = |&page: &PageId| {
             let prefix = boundaries.wanted(&view.pages.key_of(page, boundaries)?)?;
-            Some(boundaries.holder(&prefix).ok_or_else(|| Box::new(prefix)))
+            Some(match boundaries.holder(&prefix) {
+                Some(slot) => WantedPrefix::Held(slot),
+                None => WantedPrefix::Unheld(Box::new(prefix)),
+            })
         };
-        for found in pages
+        let found: Vec<_> = pages
             .par_iter()
-            .with_min_len(1024)
-            .filter_map(holder_or_prefix)
-            .collect::<Vec<_>>()
-        {
-            match found {
-                Ok(slot) => wanted.held.push(slot),
-                Err(prefix) if known.get(&prefix).is_none() => {
+            .with_min_len(MIN_PAGES_PER_THREAD)
+            .filter_map(find)
+            .collect();
+
+        for prefix in found {
+            match prefix {
+                WantedPrefix::Held(slot) => wanted.held.push(slot),
+                WantedPrefix::Unheld(prefix) if known.get(&prefix).is_none() => {
                     known.insert(&prefix, ());
                     wanted.unheld.push(*prefix);
                 }
-                Err(_) => {}
+                WantedPrefix::Unheld(_) => {}
             }
         }
     }
     Ok(wanted)
 }
 
-/// The automatic entities whose prefix now has another spelling, each under that.
+/// The automatic entities whose prefix now has another spelling, each as it should be.
 pub(super) fn respelt(entities: &Entities) -> Vec<(Slot, Record)> {
-    let respell = |(slot, record): (Slot, &Record)| {
-        let [held] = &record.prefixes[..] else { return None };
-        let prefix = stored(&held.text).filter(|_| record.is_automatic())?;
+    let mut respelt = Vec::new();
+    for (slot, record) in entities.existing().filter(|(_, record)| record.is_automatic()) {
+        let [held] = &record.prefixes[..] else { continue };
+        let Some(prefix) = stored_prefix(&held.text) else {
+            continue;
+        };
         let text = prefix.to_string();
-        if text == held.text || entities.boundaries().holder(&prefix) != Some(slot) || stored(&text)? != prefix {
-            return None;
+        if text != held.text
+            && entities.boundaries().holder(&prefix) == Some(slot)
+            && stored_prefix(&text).as_ref() == Some(&prefix)
+        {
+            let mut record = record.clone();
+            record.name = prefix.name();
+            record.prefixes = vec![HeldPrefix { text, by_rule: true }];
+            respelt.push((slot, record));
         }
-        Some((
-            slot,
-            Record {
-                name: prefix.name(),
-                prefixes: vec![Held { text, by_rule: true }],
-                ..record.clone()
-            },
-        ))
-    };
-    entities.living().filter_map(respell).collect()
+    }
+    respelt
 }

@@ -1,4 +1,4 @@
-//! Free tags, and categories with one value for each entity. Each edit says what it did.
+//! Edits of free tags, and of categories, which have one value for each entity. Each edit returns its summary.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use linkweave_lru::public_suffix;
 use linkweave_lru::words::{counted, quoted};
 
 use super::edit::Edit;
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Error, Result};
 use crate::ids::{EntityId, Slot};
 use crate::prefixes::key;
 use crate::record::{FREE, Status, Tag};
@@ -15,24 +15,39 @@ use crate::view::categories::{TableCategories, category_named};
 use crate::view::entities::Entities;
 use crate::warning::{Cases, Warning};
 
-/// How an entity is told.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A way to name one entity.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[expect(
+    clippy::exhaustive_enums,
+    reason = "only its id, its prefixes and its name can identify an entity"
+)]
 pub enum Lookup {
     /// By its id.
     Id(EntityId),
-    /// By a URL in it.
+    /// By a URL that lies in the entity.
     Url(String),
-    /// By its name, which no other may have.
+    /// By its name, which no other entity may have.
     Name(String),
 }
 
 /// Tags for one entity, as in a row of a table of codes.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Coding {
     /// The entity.
     pub entity: Lookup,
-    /// Each replaces any other value in its category.
+    /// The tags. Each replaces any other value in its category.
     pub tags: Vec<Tag>,
+}
+
+impl Coding {
+    /// These tags, for this entity.
+    pub fn new(entity: Lookup, tags: impl IntoIterator<Item = Tag>) -> Self {
+        Self {
+            entity,
+            tags: tags.into_iter().collect(),
+        }
+    }
 }
 
 pub fn tag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: Option<&str>) -> Result<String> {
@@ -41,10 +56,11 @@ pub fn tag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: Opt
         check_value(value)?;
     }
     if category != FREE && values.len() != 1 {
-        let count = values.len();
-        return Err(Error::Argument(format!(
-            "an entity has one value in the category {category}, not {count}"
-        )));
+        let fault = ArgumentFault::NotOneValue {
+            category: category.clone(),
+            count: values.len(),
+        };
+        return Err(fault.into());
     }
     let changed = edit.decide_each(edit.entities().slots_of(ids)?, |record| {
         for value in values {
@@ -64,7 +80,7 @@ pub fn untag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: O
         known == category && (values.is_empty() || values.iter().any(|meant| meant.trim() == value))
     };
     let changed = edit.decide_each(edit.entities().slots_of(ids)?, |record| {
-        record.tags.retain(|tag| !is_meant(tag))
+        record.tags.retain(|tag| !is_meant(tag));
     });
     Ok(format!(
         "took {} off {}",
@@ -83,35 +99,35 @@ pub fn recode(
     let category = &category_or_free(edit, Some(category))?;
     let into = &category_or_free(edit, Some(into))?;
     edit.entities().check_category(category)?;
-    let loose = |value: &str| value.trim().trim_start_matches('.').to_lowercase();
-    let codes: HashMap<_, _> = mapping.iter().map(|&(old, new)| (old.trim(), new)).collect();
-    let loose_codes: HashMap<_, _> = mapping.iter().map(|&(old, new)| (loose(old), new)).collect();
-    let code_of = |value: &str| codes.get(value).or_else(|| loose_codes.get(&loose(value))).copied();
 
+    let codes = Codes::new(mapping);
     let values: BTreeSet<_> = edit
         .entities()
-        .living()
+        .existing()
         .filter_map(|(_, record)| record.value(category))
         .collect();
-    if !mapping.is_empty() && values.iter().all(|value| code_of(value).is_none()) {
-        let mut unmapped = Cases::default();
-        for value in values {
-            unmapped.add(|| quoted(value));
-        }
+    if !mapping.is_empty() && values.iter().all(|value| codes.get(value).is_none()) {
+        let unmapped = Cases::of(values.into_iter().map(quoted));
         edit.monitor.report(unmapped, Warning::NoValueMapped);
     }
     let mut changed = 0;
     for slot in edit.entities().with_statuses(&Status::ALL) {
-        let code = match edit.entity(slot).value(category) {
-            Some(value) => code_of(value).or(default),
-            None => default.filter(|_| edit.entity(slot).status == Status::In),
+        let record = edit.entity(slot);
+        let code = match record.value(category) {
+            Some(value) => codes.get(value).or(default),
+            None if record.status == Status::In => default,
+            None => None,
         };
-        if let Some(code) = code.map(str::trim).filter(|code| !code.is_empty()) {
-            changed += usize::from(edit.decide(slot, |record| record.tag(into, code)));
+        let code = code.unwrap_or_default().trim();
+        if !code.is_empty() && edit.decide(slot, |record| record.tag(into, code)) {
+            changed += 1;
         }
     }
-    let pairs = mapping.iter().copied().chain(default.map(|new| ("others", new)));
-    let pairs: Vec<_> = pairs.map(|(old, new)| format!("{old} → {new}")).collect();
+
+    let mut pairs: Vec<_> = mapping.iter().map(|(old, new)| format!("{old} → {new}")).collect();
+    if let Some(new) = default {
+        pairs.push(format!("others → {new}"));
+    }
     Ok(format!(
         "recoded {category} into {into} for {}: {}",
         counted(changed, "entity"),
@@ -119,11 +135,40 @@ pub fn recode(
     ))
 }
 
+/// The new value for each old one. An exact match comes first. Otherwise letter case and a leading dot are ignored.
+struct Codes<'m> {
+    exact: HashMap<&'m str, &'m str>,
+    loose: HashMap<String, &'m str>,
+}
+
+impl<'m> Codes<'m> {
+    fn new(mapping: &[(&'m str, &'m str)]) -> Self {
+        Self {
+            exact: mapping.iter().map(|&(old, new)| (old.trim(), new)).collect(),
+            loose: mapping.iter().map(|&(old, new)| (Self::loosen(old), new)).collect(),
+        }
+    }
+
+    fn get(&self, old: &str) -> Option<&'m str> {
+        self.exact
+            .get(old)
+            .or_else(|| self.loose.get(&Self::loosen(old)))
+            .copied()
+    }
+
+    fn loosen(value: &str) -> String {
+        value.trim().trim_start_matches('.').to_lowercase()
+    }
+}
+
 pub fn tag_by_tld(edit: &mut Edit<'_>, ids: Option<&[EntityId]>, category: &str) -> Result<String> {
     let category = &category_or_free(edit, Some(category))?;
-    let changed = edit.decide_each(edit.entities().slots_or_in(ids)?, |record| {
+    let changed = edit.decide_each(edit.entities().chosen_or_in(ids)?, |record| {
         let home = record.home().unwrap_or_default();
-        if let Some(key) = key(&home).filter(|key| !key.is_address() && record.value(category).is_none()) {
+        if let Some(key) = key(&home)
+            && !key.is_address()
+            && record.value(category).is_none()
+        {
             record.tag(category, public_suffix(key.host()));
         }
     });
@@ -135,115 +180,155 @@ pub fn tag_by_tld(edit: &mut Edit<'_>, ids: Option<&[EntityId]>, category: &str)
 
 pub fn set_tags(edit: &mut Edit<'_>, codings: &[Coding]) -> Result<String> {
     let slots = find_all(edit.entities(), codings)?;
-    let meant = TableCategories::new(edit.entities(), codings.iter().flat_map(|coding| &coding.tags));
-    let mut given = HashMap::new();
+    let all_tags = || codings.iter().flat_map(|coding| &coding.tags);
+    let categories = TableCategories::new(edit.entities(), all_tags());
+    check_codings(edit.entities(), codings, &slots, &categories)?;
+
     let mut changed = HashSet::new();
-    let mut categories = Vec::new();
-    for (position, (coding, slot)) in codings.iter().zip(slots).enumerate() {
-        for tag in &coding.tags {
-            check_tag(tag).map_err(|error| error.at_item(position))?;
-            let name = if tag.category.is_some() { meant.of(tag) } else { "tags" };
-            if !categories.contains(&name) {
-                categories.push(name);
-            }
-            let value = tag.value.trim();
-            if tag.category.is_some()
-                && let Some(other) = given.insert((slot, name), value).filter(|&other| other != value)
-            {
-                let cause = format!(
-                    "{} gets both {} and {} in {name}",
-                    edit.entity(slot),
-                    quoted(other),
-                    quoted(value)
-                );
-                return Err(Error::Argument(cause).at_item(position));
-            }
-        }
+    for (coding, slot) in codings.iter().zip(slots) {
         let has_changed = edit.decide(slot, |record| {
             for tag in &coding.tags {
-                record.tag(meant.of(tag), tag.value.trim());
+                record.tag(categories.of(tag), tag.value.trim());
             }
         });
         if has_changed {
             changed.insert(slot);
         }
     }
-    let names = if categories.is_empty() {
+
+    let mut columns = Vec::new();
+    for tag in all_tags() {
+        let column = if tag.category.is_some() {
+            categories.of(tag)
+        } else {
+            "tags"
+        };
+        if !columns.contains(&column) {
+            columns.push(column);
+        }
+    }
+    let columns = if columns.is_empty() {
         "no code".to_owned()
     } else {
-        categories.join(", ")
+        columns.join(", ")
     };
     Ok(format!(
-        "tagged {} from a table of {names}",
+        "tagged {} from a table of {columns}",
         counted(changed.len(), "entity")
     ))
 }
 
-fn find_all(entities: &Entities, codings: &[Coding]) -> Result<Vec<Slot>> {
-    let mut names = HashMap::<&str, Vec<Slot>>::new();
-    if codings.iter().any(|coding| matches!(coding.entity, Lookup::Name(_))) {
-        for (slot, record) in entities.living() {
-            names.entry(&record.name).or_default().push(slot);
+/// Fails if a tag is empty, or if an entity would get two values in one category.
+fn check_codings(
+    entities: &Entities,
+    codings: &[Coding],
+    slots: &[Slot],
+    categories: &TableCategories<'_>,
+) -> Result<()> {
+    let mut given = HashMap::new();
+    for (position, (coding, &slot)) in codings.iter().zip(slots).enumerate() {
+        for tag in &coding.tags {
+            check_tag(tag).map_err(|error| error.at_item(position))?;
+            if tag.category.is_none() {
+                continue;
+            }
+
+            let category = categories.of(tag);
+            let value = tag.value.trim();
+            let first = *given.entry((slot, category)).or_insert(value);
+            if first != value {
+                let fault = ArgumentFault::ConflictingValues {
+                    entity: entities.get(slot).label(),
+                    category: category.to_owned(),
+                    first: first.to_owned(),
+                    second: value.to_owned(),
+                };
+                return Err(Error::from(fault).at_item(position));
+            }
         }
     }
-    let unknown = |text: &str| Error::Argument(format!("the corpus has no entity for {}", quoted(text)));
-    let find = |lookup: &Lookup| match lookup {
-        Lookup::Id(id) => entities.slot(*id),
-        Lookup::Url(url) => entities.boundaries().owner_of(url).ok_or_else(|| unknown(url)),
-        Lookup::Name(name) => match names.get(name.as_str()).map(Vec::as_slice) {
-            Some(&[only]) => Ok(only),
-            Some(_) => Err(Error::Argument(format!(
-                "several entities are called {}; use their ids",
-                quoted(name)
-            ))),
-            None => Err(unknown(name)),
-        },
-    };
-    codings
-        .iter()
-        .enumerate()
-        .map(|(position, coding)| find(&coding.entity).map_err(|error| error.at_item(position)))
-        .collect()
+    Ok(())
 }
 
+/// The entity of each coding.
+fn find_all(entities: &Entities, codings: &[Coding]) -> Result<Vec<Slot>> {
+    let mut by_name = HashMap::<&str, Vec<Slot>>::new();
+    if codings.iter().any(|coding| matches!(coding.entity, Lookup::Name(_))) {
+        for (slot, record) in entities.existing() {
+            by_name.entry(&record.name).or_default().push(slot);
+        }
+    }
+
+    let mut slots = Vec::with_capacity(codings.len());
+    for (position, coding) in codings.iter().enumerate() {
+        let slot = find(entities, &by_name, &coding.entity).map_err(|error| error.at_item(position))?;
+        slots.push(slot);
+    }
+    Ok(slots)
+}
+
+fn find(entities: &Entities, by_name: &HashMap<&str, Vec<Slot>>, lookup: &Lookup) -> Result<Slot> {
+    match lookup {
+        Lookup::Id(id) => entities.slot(*id),
+        Lookup::Url(url) => {
+            let owner = entities.boundaries().owner_of(url);
+            owner.ok_or_else(|| ArgumentFault::NoEntityFor(url.clone()).into())
+        }
+        Lookup::Name(name) => match by_name.get(name.as_str()).map(Vec::as_slice) {
+            Some(&[only]) => Ok(only),
+            Some(several) => {
+                let ids = several.iter().map(|&slot| entities.get(slot).id).collect();
+                Err(ArgumentFault::AmbiguousName {
+                    name: name.clone(),
+                    ids,
+                }
+                .into())
+            }
+            None => Err(ArgumentFault::NoEntityFor(name.clone()).into()),
+        },
+    }
+}
+
+/// Fails if a tag's value or its category's name is blank.
 pub fn check_tag(tag: &Tag) -> Result<()> {
-    tag.category.as_deref().map(category_name).transpose()?;
+    if let Some(category) = &tag.category {
+        check_category_name(category)?;
+    }
     check_value(&tag.value)
 }
 
 fn check_value(value: &str) -> Result<()> {
-    match value.trim() {
-        "" => Err(Error::Argument(
-            "a tag cannot be empty; use untag to take one off".into(),
-        )),
-        _ => Ok(()),
+    if value.trim().is_empty() {
+        return Err(ArgumentFault::EmptyTag.into());
     }
+    Ok(())
 }
 
+/// The corpus's spelling of a category, or [`FREE`] if there is no name.
 fn category_or_free(edit: &Edit<'_>, name: Option<&str>) -> Result<String> {
-    match name {
-        Some(name) => Ok(category_named(edit.entities(), category_name(name)?)),
-        None => Ok(FREE.to_owned()),
-    }
+    let Some(name) = name else { return Ok(FREE.to_owned()) };
+    check_category_name(name)?;
+    Ok(category_named(edit.entities(), name))
 }
 
-fn category_name(name: &str) -> Result<&str> {
-    match name.trim() {
-        "" => Err(Error::Argument("a category needs a name".into())),
-        name => Ok(name),
+fn check_category_name(name: &str) -> Result<()> {
+    if name.trim().is_empty() {
+        return Err(ArgumentFault::EmptyCategory.into());
     }
+    Ok(())
 }
 
+/// Names tags for a summary. No values stands for all those of the category.
 fn described(values: &[&str], category: &str) -> String {
-    let values = values
-        .iter()
-        .map(|value| quoted(value.trim()))
-        .collect::<Vec<_>>()
-        .join(", ");
-    match (values.is_empty(), category) {
-        (true, FREE) => "all free tags".to_owned(),
-        (true, _) => category.to_owned(),
-        (false, FREE) => values,
-        (false, _) => format!("{category} = {values}"),
+    if values.is_empty() {
+        let all = if category == FREE { "all free tags" } else { category };
+        return all.to_owned();
+    }
+    let values: Vec<_> = values.iter().map(|value| quoted(value.trim())).collect();
+    let values = values.join(", ");
+    if category == FREE {
+        values
+    } else {
+        format!("{category} = {values}")
     }
 }

@@ -16,6 +16,10 @@ use crate::view::View;
 use crate::view::texts::CountingTexts;
 use crate::warning::{Monitor, Warning};
 
+/// Fewer candidates than this are not worth handing to another thread.
+pub(super) const MIN_CANDIDATES_PER_THREAD: usize = 4096;
+
+/// A page that may answer a question, with what the index knows of its text.
 pub(super) struct Candidate {
     pub page: PageId,
     pub capture: CaptureId,
@@ -62,11 +66,14 @@ impl TextFilter {
     pub(super) fn admissions(&self, view: &View) -> Result<Vec<Admission>> {
         let mut admissions = Vec::with_capacity(view.entities.slot_count());
         for (slot, passes) in (0..).zip(self.entities.mask_of_any_status(&view.entities)?) {
-            admissions.push(match passes {
-                true if self.entities.admits_status(view.entities.get(slot).status) => Admission::Chosen,
-                true => Admission::OtherStatus,
-                false => Admission::LeftOut,
-            });
+            let admission = if !passes {
+                Admission::LeftOut
+            } else if self.entities.admits_status(view.entities.get(slot).status) {
+                Admission::Chosen
+            } else {
+                Admission::OtherStatus
+            };
+            admissions.push(admission);
         }
         Ok(admissions)
     }
@@ -101,26 +108,26 @@ impl Scope {
         (self.admissions.get(slot as usize) == Some(&Admission::Chosen)).then(|| self.ids[slot as usize])
     }
 
-    /// That of a capture's entity. One that does not count is left out.
+    /// Whether a capture's entity passes the filter. A capture that does not count is left out.
     pub fn admission(&self, capture: CaptureId) -> Admission {
         let admission = self
             .all
-            .place(capture)
+            .page_and_owner(capture)
             .and_then(|(_, owner)| self.admissions.get(owner as usize));
         admission.copied().unwrap_or(Admission::LeftOut)
     }
 
     /// The page and the entity of a capture, if it is chosen.
     pub fn chosen(&self, capture: CaptureId) -> Option<(PageId, EntityId)> {
-        let (page, owner) = self.all.place(capture)?;
+        let (page, owner) = self.all.page_and_owner(capture)?;
         Some((page, self.chosen_entity(owner)?))
     }
 
-    /// Those of some captures that are chosen. Their ids must rise.
+    /// Makes a candidate of each chosen capture. The captures must be sorted by id.
     pub fn candidates(&self, session: &Session, mut captures: Vec<CaptureId>) -> Result<Vec<Candidate>> {
         captures.retain(|&capture| self.chosen(capture).is_some());
         let places: Vec<_> = captures.iter().filter_map(|&capture| self.chosen(capture)).collect();
-        session.present().consult(|view, db| {
+        session.present().read_quietly(|view, db| {
             view.pages.load_urls(db, places.iter().map(|(page, _)| *page))?;
             let pages = &view.pages;
             // Only this thread can read the file, so another copies the URLs meanwhile.
@@ -135,7 +142,7 @@ impl Scope {
                 entity,
                 pages_of_entity: self
                     .all
-                    .place(capture)
+                    .page_and_owner(capture)
                     .map_or(0, |(_, owner)| self.all.pages_of[&owner]),
                 url,
                 entry,
@@ -144,7 +151,7 @@ impl Scope {
             };
             Ok((captures, places, urls, entries)
                 .into_par_iter()
-                .with_min_len(4096)
+                .with_min_len(MIN_CANDIDATES_PER_THREAD)
                 .map(candidate)
                 .collect())
         })

@@ -12,6 +12,8 @@ use crate::text::{BlockMark, Digest, PageText, digest, excerpt_in};
 
 /// The most pages that are read for one excerpt, if many begin as it does.
 const MOST_PAGES: usize = 8;
+/// Fewer entities than this are not worth handing to another thread.
+pub(super) const MIN_ENTITIES_PER_THREAD: usize = 16;
 
 /// Some blocks of a page, each of which begins as a block of another page does.
 struct Pair {
@@ -22,9 +24,9 @@ struct Pair {
     blocks: Vec<Digest>,
 }
 
-/// Each group has the pages of one entity.
+/// Marks as repeated the excerpts whose post has them in full. Each group has the pages of one entity.
 pub(super) fn mark(session: &Session, groups: &mut [Vec<&mut Candidate>], widest: Zone) -> Result<()> {
-    let numbered = groups.par_iter().enumerate().with_min_len(16);
+    let numbered = groups.par_iter().enumerate().with_min_len(MIN_ENTITIES_PER_THREAD);
     let pairs: Vec<_> = numbered
         .flat_map_iter(|(group, pages)| pairs(group, pages, widest))
         .collect();
@@ -41,6 +43,7 @@ pub(super) fn mark(session: &Session, groups: &mut [Vec<&mut Candidate>], widest
     Ok(())
 }
 
+/// Finds the pages that may have an excerpt of another, by how their blocks begin.
 fn pairs(group: usize, pages: &[&mut Candidate], widest: Zone) -> Vec<Pair> {
     let mut excerpts = HashMap::<u32, Vec<(usize, Digest)>>::new();
     for (position, page) in pages.iter().enumerate() {
@@ -52,13 +55,14 @@ fn pairs(group: usize, pages: &[&mut Candidate], widest: Zone) -> Vec<Pair> {
             }
         }
     }
+    if excerpts.is_empty() {
+        return Vec::new();
+    }
+
     let mut posts = HashMap::<u32, Vec<usize>>::new();
-    for (position, page) in pages.iter().enumerate().filter(|_| !excerpts.is_empty()) {
-        for opening in page
-            .marks(widest)
-            .filter(|mark| !mark.is_excerpt())
-            .filter_map(BlockMark::opening)
-        {
+    for (position, page) in pages.iter().enumerate() {
+        let full_blocks = page.marks(widest).filter(|mark| !mark.is_excerpt());
+        for opening in full_blocks.filter_map(BlockMark::opening) {
             if excerpts.contains_key(&opening) {
                 posts.entry(opening).or_default().push(position);
             }
@@ -86,7 +90,7 @@ fn pairs(group: usize, pages: &[&mut Candidate], widest: Zone) -> Vec<Pair> {
         .collect()
 }
 
-/// Those of some blocks of a page whose text the post has.
+/// Those of a page's `blocks` whose text is in the post.
 fn in_full(blocks: &[Digest], page: &PageText, post: &PageText, widest: Zone) -> Vec<Digest> {
     // An excerpt runs the post's paragraphs together.
     let whole = post

@@ -4,7 +4,7 @@ use linkweave_pages::Zone;
 
 use crate::ids::EntityId;
 use crate::record::Status;
-use crate::view::entity_list::EntityFilter;
+use crate::view::entity_filter::EntityFilter;
 
 /// The text to look at. By default that is the content of every entity's pages, and not their menus and footers.
 #[derive(Debug, Clone)]
@@ -26,12 +26,12 @@ impl Default for TextFilter {
 }
 
 impl TextFilter {
-    /// The defaults.
+    /// The default filter.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Only the entities with one of these statuses.
+    /// Keeps the entities that have one of these statuses.
     pub fn statuses(self, statuses: &[Status]) -> Self {
         Self {
             entities: self.entities.statuses(statuses),
@@ -39,7 +39,7 @@ impl TextFilter {
         }
     }
 
-    /// Only these entities.
+    /// Keeps only these entities.
     pub fn ids(self, ids: &[EntityId]) -> Self {
         Self {
             entities: self.entities.ids(ids),
@@ -47,7 +47,7 @@ impl TextFilter {
         }
     }
 
-    /// Only the entities that have one of these values in a category; or with no category, as any tag.
+    /// Keeps the entities that have one of these values, as [`EntityFilter::tagged`] does.
     pub fn tagged(self, category: Option<&str>, values: impl IntoIterator<Item: Into<String>>) -> Self {
         Self {
             entities: self.entities.tagged(category, values),

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::ids::{CaptureId, EntityId};
 use crate::session::Session;
 use crate::store::{self, Db};
+use crate::text::PageText;
 use crate::time::system_time;
 
 /// Some sentences of a page, of which one at least has a term.
@@ -41,13 +42,13 @@ pub struct Mentions {
     pub entity: EntityId,
     /// Whether the text of any of its pages is known. If not, its zeros say nothing.
     pub has_text: bool,
-    /// For each of the [terms](Terms::list).
+    /// For each of the [terms](Terms::list), how many pages have it.
     pub pages: Vec<u32>,
     /// The pages that have any of them.
     pub pages_with_any: u32,
 }
 
-/// By entity, then by URL, then as the page has them.
+/// Finds the passages, sorted by entity, then by URL, then in the order of the page.
 pub fn passages(session: &Session, terms: &Terms, context: usize, filter: &TextFilter) -> Result<Vec<Passage>> {
     let (_, pages) = candidates(session, terms, filter)?;
     let found = reader::map(
@@ -73,23 +74,14 @@ pub fn passages(session: &Session, terms: &Terms, context: usize, filter: &TextF
     Ok(passages)
 }
 
-/// For each entity that passes the filter, by id.
+/// Counts the mentions in each entity that passes the filter, sorted by id.
 pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<Vec<Mentions>> {
     let (scope, pages) = candidates(session, terms, filter)?;
     let found = reader::map(
         session,
         &pages,
         |page| [page.capture],
-        |page, texts| {
-            let mut found = BTreeSet::new();
-            for (block, _) in texts[0].within(filter.widest).filter(|(block, _)| page.is_own(block)) {
-                found.extend(terms.found_in(block));
-                if found.len() == terms.list().len() {
-                    break;
-                }
-            }
-            found
-        },
+        |page, texts| terms_in(page, &texts[0], terms, filter.widest),
     )?;
 
     let none = |entity| Mentions {
@@ -98,7 +90,7 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
         pages: vec![0; terms.list().len()],
         pages_with_any: 0,
     };
-    let slots = session.consult(|view, db| view.known_slots(db))?;
+    let slots = session.read_quietly(|view, db| view.known_slots(db))?;
     let ids = slots.into_iter().filter_map(|slot| scope.chosen_entity(slot));
     let mut by_entity: HashMap<_, _> = ids.map(|id| (id, none(id))).collect();
     for (_, entity) in scope.all.captures().filter_map(|capture| scope.chosen(capture)) {
@@ -119,13 +111,25 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
     Ok(all)
 }
 
+/// The positions of the terms that are in a page's own text.
+fn terms_in(page: &Candidate, text: &PageText, terms: &Terms, widest: Zone) -> BTreeSet<usize> {
+    let mut found = BTreeSet::new();
+    for (block, _) in text.within(widest).filter(|(block, _)| page.is_own(block)) {
+        found.extend(terms.found_in(block));
+        if found.len() == terms.list().len() {
+            break;
+        }
+    }
+    found
+}
+
 /// The chosen pages that the index does not rule out.
 fn candidates(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<(Scope, Vec<Candidate>)> {
     let (scope, captures) = session.read(|view, db| {
         let scope = Scope::new(view, db, filter, &session.monitor)?;
-        let captures = match terms.phrases().filter(|_| filter.widest < Zone::Navigation) {
-            Some(phrases) => with_any(db, &phrases)?,
-            None => scope.all.captures().collect(),
+        let captures = match terms.phrases() {
+            Some(phrases) if filter.widest < Zone::Navigation => with_any(db, &phrases)?,
+            _ => scope.all.captures().collect(),
         };
         Ok((scope, captures))
     })?;
@@ -134,7 +138,7 @@ fn candidates(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<(
     Ok((scope, pages))
 }
 
-/// By id.
+/// The captures that may have one of these phrases, sorted by id.
 fn with_any(db: Db<'_>, phrases: &[Phrase]) -> Result<Vec<CaptureId>> {
     let mut has_one = vec![false; store::captures::last_id(db)? as usize + 1];
     let mut add = |capture: CaptureId| {

@@ -13,7 +13,9 @@ use crate::ids::CaptureId;
 use crate::session::Session;
 use crate::store::{self, Db};
 
+/// BM25's usual `k`, which limits what repeating a word is worth.
 const K: f64 = 1.2;
+/// BM25's usual `b`, which sets how much a page's length matters.
 const B: f64 = 0.75;
 /// A word in the title is worth this many in the text.
 const TITLE_WEIGHT: f64 = 3.0;
@@ -34,7 +36,7 @@ impl Postings {
         for phrase in phrases {
             store::words::each_with(db, phrase, |capture, found| {
                 let text = found.main + if widest == Zone::Main { 0 } else { found.aside };
-                if text + found.title > 0 && scope.all.place(capture).is_some() {
+                if text + found.title > 0 && scope.all.page_and_owner(capture).is_some() {
                     all.push((
                         capture,
                         Frequency {
@@ -45,6 +47,8 @@ impl Postings {
                 }
             })?;
         }
+
+        // A capture that has several of the phrases gets one entry, with the sum of their counts.
         all.sort_by_key(|(capture, _)| *capture);
         all.dedup_by(|(capture, own), (kept, sum)| {
             if capture == kept {
@@ -98,7 +102,7 @@ impl Postings {
             .map(|position| self.0[position].1)
     }
 
-    /// The fewer of the `pages` have it, the more it weighs.
+    /// The weight of this part of the query. The fewer of all the `pages` have it, the more it weighs.
     pub fn rarity(&self, pages: usize) -> f64 {
         let with = self.0.len() as f64;
         ((pages as f64 - with + 0.5) / (with + 0.5)).ln_1p()
@@ -106,7 +110,8 @@ impl Postings {
 }
 
 impl Frequency {
-    /// Before its rarity is taken in. `own_share` is how much of the page's hits counts for it.
+    /// The score for this part, before it is weighted by its rarity. `own_share` is the share of the page's hits that
+    /// are not in repeated text.
     pub fn worth(self, own_share: f64, relative_length: f64) -> f64 {
         let count = TITLE_WEIGHT * f64::from(self.title) + own_share * f64::from(self.text);
         count * (K + 1.0) / (count + K * (1.0 - B + B * relative_length))

@@ -26,7 +26,7 @@ pub(super) fn map<I: Sync, T: Send, const N: usize>(
     let mut results = Vec::with_capacity(items.len());
     while results.len() < items.len() {
         let left = &items[results.len()..];
-        let batch = session.consult(|_, db| {
+        let batch = session.read_quietly(|_, db| {
             let mut batch = Vec::new();
             let mut bytes = 0;
             for item in left.iter().take(BATCH_PAGES) {

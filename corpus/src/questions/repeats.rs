@@ -1,13 +1,13 @@
-//! Counting once what an entity says on several pages, as a blog does with a post on its home and tag pages.
+//! Counts once the text that an entity has on several pages, as a blog has a post on its home and tag pages.
 //!
-//! A page loses a block only to another candidate that has it and comes before it, so none can vanish.
+//! A page loses a block only to an earlier candidate that has it, so every block still counts somewhere.
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_pages::Zone;
 use rayon::prelude::*;
 
 use super::candidates::Candidate;
-use super::excerpts;
+use super::excerpts::{self, MIN_ENTITIES_PER_THREAD};
 use super::filter::TextFilter;
 use crate::error::Result;
 use crate::ids::EntityId;
@@ -17,9 +17,9 @@ use crate::text::{BlockMark, Digest};
 /// A block on this many pages, and on half of its entity's, is part of the site's template.
 const TEMPLATE_PAGES: usize = 10;
 /// A block on more pages than this does not show that any of them repeats another. It also bounds the work.
-const TELLING_PAGES: usize = 16;
+const MAX_HOLDERS: usize = 16;
 
-/// Tells each page which of its blocks count for another.
+/// Records, in each page, the blocks that count for another page.
 pub(super) fn mark(session: &Session, pages: &mut [Candidate], filter: &TextFilter) -> Result<()> {
     if filter.counts_repeats {
         return Ok(());
@@ -32,16 +32,23 @@ pub(super) fn mark(session: &Session, pages: &mut [Candidate], filter: &TextFilt
     let mut groups: Vec<_> = by_entity.into_values().filter(|group| group.len() > 1).collect();
     groups
         .par_iter_mut()
-        .with_min_len(16)
-        .for_each(|group| share_out(group, widest));
+        .with_min_len(MIN_ENTITIES_PER_THREAD)
+        .for_each(|group| mark_in_entity(group, widest));
     excerpts::mark(session, &mut groups, widest)
 }
 
-/// The pages that have a block, each by its position and with whether the block is its headline. Those come first.
-type Holders = Vec<(usize, bool)>;
+/// The pages that have a block. Those whose headline it is come first.
+type Holders = Vec<Holder>;
 
-/// The pages are those of one entity.
-fn share_out(pages: &mut [&mut Candidate], widest: Zone) {
+#[derive(Clone, Copy)]
+struct Holder {
+    /// The page's position among those of its entity.
+    page: usize,
+    is_headline: bool,
+}
+
+/// Marks the repeated blocks among the pages of one entity.
+fn mark_in_entity(pages: &mut [&mut Candidate], widest: Zone) {
     let mut met = HashSet::with_capacity(pages.iter().map(|page| page.entry.blocks.len()).sum());
     let mut shared = HashSet::new();
     for mark in pages.iter().flat_map(|page| page.marks(widest)) {
@@ -57,8 +64,8 @@ fn share_out(pages: &mut [&mut Candidate], widest: Zone) {
     let originals = originals(pages, &holders, widest);
     for (digest, holders) in &holders {
         let is_template = holders.len() >= TEMPLATE_PAGES.max(pages[0].pages_of_entity as usize / 2);
-        let mut earlier = HashSet::<usize>::from([holders[0].0]);
-        for &(page, _) in &holders[1..] {
+        let mut earlier = HashSet::<usize>::from([holders[0].page]);
+        for &Holder { page, .. } in &holders[1..] {
             if is_template
                 || pages[page].entry.is_listing
                 || originals[page].iter().any(|original| earlier.contains(original))
@@ -80,22 +87,26 @@ fn holders(pages: &[&mut Candidate], shared: &HashSet<Digest>, widest: Zone) -> 
     for (position, page) in pages.iter().enumerate() {
         for mark in page.marks(widest).filter(|mark| shared.contains(&mark.digest())) {
             let holders = all.entry(mark.digest()).or_default();
-            if holders.last().is_none_or(|(last, _)| *last != position) {
-                holders.push((position, mark.is_headline()));
+            if holders.last().is_none_or(|last| last.page != position) {
+                holders.push(Holder {
+                    page: position,
+                    is_headline: mark.is_headline(),
+                });
             }
         }
     }
     for holders in all.values_mut() {
-        holders.sort_by_key(|(_, is_headline)| !is_headline);
+        holders.sort_by_key(|holder| !holder.is_headline);
     }
     all
 }
 
-/// A post's headline is in its own title, and not in those of the pages that list it. Those are longer too.
+/// Sorts posts before the pages that list them. A post's headline is in its own title, but not in the titles of those
+/// pages, which are also longer.
 fn put_posts_first(pages: &mut [&mut Candidate], holders: &HashMap<Digest, Holders>, widest: Zone) {
     let is_listed_headline = |mark: BlockMark| {
         let last = holders.get(&mark.digest()).and_then(|holders| holders.last());
-        mark.is_headline() && last.is_some_and(|(_, is_headline)| !is_headline)
+        mark.is_headline() && last.is_some_and(|holder| !holder.is_headline)
     };
     pages.sort_by_cached_key(|page| {
         let is_post = page.marks(widest).any(is_listed_headline);
@@ -124,11 +135,11 @@ fn originals(pages: &[&mut Candidate], holders: &HashMap<Digest, Holders>, wides
         let holders_of = |mark: &BlockMark| holders.get(&mark.digest()).map_or(&[][..], Vec::as_slice);
         let telling = page
             .marks(Zone::Main)
-            .filter(|mark| holders_of(mark).len() <= TELLING_PAGES);
+            .filter(|mark| holders_of(mark).len() <= MAX_HOLDERS);
         let (headlines, mut paragraphs): (Vec<_>, Vec<_>) = telling.partition(|mark| mark.is_headline());
-        for &(other, is_their_headline) in headlines.iter().flat_map(holders_of) {
-            if !is_their_headline {
-                originals[other].push(original);
+        for holder in headlines.iter().flat_map(holders_of) {
+            if !holder.is_headline {
+                originals[holder.page].push(original);
             }
         }
         for other in with_most_of(&paragraphs, holders) {
@@ -152,7 +163,7 @@ fn originals(pages: &[&mut Candidate], holders: &HashMap<Digest, Holders>, wides
 /// The pages that have two thirds of some blocks.
 fn with_most_of(blocks: &[BlockMark], holders: &HashMap<Digest, Holders>) -> Vec<usize> {
     let mut counts = HashMap::<usize, usize>::new();
-    for &(page, _) in blocks.iter().filter_map(|mark| holders.get(&mark.digest())).flatten() {
+    for &Holder { page, .. } in blocks.iter().filter_map(|mark| holders.get(&mark.digest())).flatten() {
         *counts.entry(page).or_default() += 1;
     }
     counts

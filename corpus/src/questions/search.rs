@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use linkweave_pages::{Query, Zone};
 use rayon::prelude::*;
 
-use super::candidates::{Admission, Candidate, Scope};
+use super::candidates::{Admission, Candidate, MIN_CANDIDATES_PER_THREAD, Scope};
 use super::filter::TextFilter;
 use super::ranking::Postings;
 use super::{reader, repeats};
@@ -34,17 +34,17 @@ impl Search {
         }
     }
 
-    /// Leaves out the first so many.
+    /// Skips this many of the best pages.
     pub fn offset(self, count: usize) -> Self {
         Self { offset: count, ..self }
     }
 
-    /// No more than so many.
+    /// Gives at most this many pages.
     pub fn limit(self, count: usize) -> Self {
         Self { limit: count, ..self }
     }
 
-    /// How many of the pages given have a snippet. Each takes a reading of its page.
+    /// Sets how many of the pages get a snippet. The text of each of those must be read.
     pub fn snippets(self, count: usize) -> Self {
         Self {
             snippets: count,
@@ -85,28 +85,19 @@ pub struct Hits {
 
 pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result<Hits> {
     let query = &search.query;
-    let (scope, excluded, required) = postings(session, query, filter)?;
-    let mut captures = Vec::new();
-    let mut hidden = 0;
-    for capture in required
-        .iter()
-        .min_by_key(|part| part.captures().len())
-        .into_iter()
-        .flat_map(Postings::captures)
-    {
-        let has_all = required.len() == 1 || required.iter().all(|part| part.of(capture).is_some());
-        match scope.admission(capture) {
-            _ if !has_all || excluded.of(capture).is_some() => {}
-            Admission::Chosen => captures.push(capture),
-            Admission::OtherStatus => hidden += 1,
-            Admission::LeftOut => {}
-        }
-    }
-    let mut pages = scope.candidates(session, captures)?;
+    let matches = Matches::find(session, query, filter)?;
+    let (captures, hidden) = matches.chosen_captures();
+    let mut pages = matches.scope.candidates(session, captures)?;
     repeats::mark(session, &mut pages, filter)?;
     let repeated_hits = hits_in_repeats(session, &pages, query)?;
 
-    let mut ranked = scores(&pages, &required, scope.all.count, &repeated_hits, filter.widest);
+    let mut ranked = scores(
+        &pages,
+        &matches.required,
+        matches.scope.all.count,
+        &repeated_hits,
+        filter.widest,
+    );
     ranked.par_sort_unstable_by(|a, b| {
         let by_url = || pages[a.position].url.cmp(&pages[b.position].url);
         b.score
@@ -119,19 +110,38 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
     ranked.truncate(search.offset.saturating_add(search.limit));
     ranked.drain(..search.offset.min(ranked.len()));
 
-    let shown = &ranked[..search.snippets.min(ranked.len())];
-    let shown: Vec<_> = shown.iter().map(|ranked| &pages[ranked.position]).collect();
+    let with_snippets: Vec<_> = ranked
+        .iter()
+        .take(search.snippets)
+        .map(|ranked| &pages[ranked.position])
+        .collect();
     let snippets = reader::map(
         session,
-        &shown,
+        &with_snippets,
         |page| [page.capture],
         |page, texts| snippet(page, &texts[0], query, filter.widest),
     )?;
+
+    let mut hits = into_hits(pages, &ranked);
+    for (hit, snippet) in hits.iter_mut().zip(snippets) {
+        hit.snippet = Some(snippet);
+    }
+    Ok(Hits {
+        hits,
+        total,
+        hidden,
+        repeats,
+    })
+}
+
+/// Makes a hit of each ranked page, with no snippet yet.
+fn into_hits(pages: Vec<Candidate>, ranked: &[Ranked]) -> Vec<Hit> {
     // The pages are taken apart in their own order, which is far quicker than in that of their ranks.
     let mut ranks = vec![None; pages.len()];
     for (rank, own) in ranked.iter().enumerate() {
         ranks[own.position] = Some((rank, own.score));
     }
+
     let blank = Hit {
         url: String::new(),
         entity: 0,
@@ -151,37 +161,65 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
             };
         }
     }
-    for (hit, snippet) in hits.iter_mut().zip(snippets) {
-        hit.snippet = Some(snippet);
-    }
-    Ok(Hits {
-        hits,
-        total,
-        hidden,
-        repeats,
-    })
+    hits
 }
 
-/// The pages that have what is excluded, and those that have each required part.
-fn postings(session: &Session, query: &Query, filter: &TextFilter) -> Result<(Scope, Postings, Vec<Postings>)> {
-    let parts: Vec<_> = [query.excluded()]
-        .into_iter()
-        .chain(query.required().iter().map(Vec::as_slice))
-        .collect();
-    let mut all = Vec::new();
-    let scope = session.read(|view, db| {
-        let scope = Scope::new(view, db, filter, &session.monitor)?;
-        if filter.widest < Zone::Navigation {
-            for part in &parts {
-                all.push(Postings::from_index(db, &scope, part, filter.widest)?);
+/// The captures that have each part of a query.
+struct Matches {
+    scope: Scope,
+    excluded: Postings,
+    required: Vec<Postings>,
+}
+
+impl Matches {
+    fn find(session: &Session, query: &Query, filter: &TextFilter) -> Result<Self> {
+        let mut parts = vec![query.excluded()];
+        parts.extend(query.required().iter().map(Vec::as_slice));
+
+        // Navigation is not in the index, so a search of it reads every text.
+        let uses_index = filter.widest < Zone::Navigation;
+        let mut postings = Vec::new();
+        let scope = session.read(|view, db| {
+            let scope = Scope::new(view, db, filter, &session.monitor)?;
+            if uses_index {
+                for part in &parts {
+                    postings.push(Postings::from_index(db, &scope, part, filter.widest)?);
+                }
+            }
+            Ok(scope)
+        })?;
+        if !uses_index {
+            postings = Postings::from_texts(session, &scope, &parts)?;
+        }
+
+        let excluded = postings.remove(0);
+        Ok(Self {
+            scope,
+            excluded,
+            required: postings,
+        })
+    }
+
+    /// The captures that match the whole query and pass the filter, and how many more fail only by their status.
+    fn chosen_captures(&self) -> (Vec<CaptureId>, usize) {
+        let mut captures = Vec::new();
+        let mut hidden = 0;
+        let Some(rarest) = self.required.iter().min_by_key(|part| part.captures().len()) else {
+            return (captures, hidden);
+        };
+        for capture in rarest.captures() {
+            let has_all = self.required.len() == 1 || self.required.iter().all(|part| part.of(capture).is_some());
+            if !has_all || self.excluded.of(capture).is_some() {
+                continue;
+            }
+            match self.scope.admission(capture) {
+                Admission::Chosen => captures.push(capture),
+                Admission::OtherStatus => hidden += 1,
+                Admission::LeftOut => {}
             }
         }
-        Ok(scope)
-    })?;
-    if filter.widest == Zone::Navigation {
-        all = Postings::from_texts(session, &scope, &parts)?;
+        (captures, hidden)
     }
-    Ok((scope, all.remove(0), all))
 }
 
 /// The number of hits in each repeated block that has any. One page is read for each such block, and not all that
@@ -218,11 +256,11 @@ fn hits_in_repeats(session: &Session, pages: &[Candidate], query: &Query) -> Res
 struct Ranked {
     score: f64,
     entity: EntityId,
-    /// Among the candidates.
+    /// The page's position among the candidates.
     position: usize,
 }
 
-/// Of each page that has a hit of its own.
+/// Scores each page that has a hit outside its repeated text.
 fn scores(
     pages: &[Candidate],
     required: &[Postings],
@@ -256,7 +294,7 @@ fn scores(
     pages
         .par_iter()
         .enumerate()
-        .with_min_len(4096)
+        .with_min_len(MIN_CANDIDATES_PER_THREAD)
         .filter_map(score)
         .collect()
 }

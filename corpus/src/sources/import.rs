@@ -10,17 +10,20 @@ use linkweave_pages::{milliseconds, page_address};
 use crate::curate::add::free_prefixes;
 use crate::curate::edit::Edit;
 use crate::curate::tags::check_tag;
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Result};
 use crate::ids::{EntityId, Slot};
 use crate::record::{Record, Status, Tag};
 use crate::step::Change;
+use crate::store;
 use crate::store::imported::ImportedRow;
-use crate::store::{self};
 use crate::view::categories::TableCategories;
 use crate::warning::{Cases, Warning};
 
+/// Other tools keep ids in floating-point numbers, which are exact only below this.
+const MAX_KEPT_ID: EntityId = 1 << 53;
+
 /// An entity of an export.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ImportedEntity {
     /// It keeps this id if the corpus has not used it.
@@ -29,11 +32,11 @@ pub struct ImportedEntity {
     pub name: String,
     /// Its status.
     pub status: Status,
-    /// Its prefixes, of which there must be one.
+    /// Its prefixes. There must be at least one.
     pub prefixes: Vec<Prefix>,
     /// Its home page.
     pub home_page: Option<String>,
-    /// Its start pages. They give no leave to reach a private address.
+    /// Its start pages. They give no permission to reach a private address.
     pub start_pages: Vec<String>,
     /// Its tags.
     pub tags: Vec<Tag>,
@@ -62,6 +65,7 @@ impl ImportedEntity {
 
 /// A link between two entities of an export, each given by its position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ImportedLink {
     /// The entity that cites.
     pub source: usize,
@@ -69,6 +73,13 @@ pub struct ImportedLink {
     pub target: usize,
     /// The number of page links behind it.
     pub weight: u32,
+}
+
+impl ImportedLink {
+    /// A link from the entity at position `source` to that at position `target`.
+    pub fn new(source: usize, target: usize, weight: u32) -> Self {
+        Self { source, target, weight }
+    }
 }
 
 /// What an import did.
@@ -81,7 +92,7 @@ pub struct Imported {
     pub change: Change,
 }
 
-/// Gives each entity's id, and says what it did. `name` is the export's.
+/// Returns each entity's id, and a summary. `name` is the export's name.
 pub fn import(
     edit: &mut Edit<'_>,
     name: &str,
@@ -91,43 +102,10 @@ pub fn import(
     for (position, entity) in entities.iter().enumerate() {
         check(entity).map_err(|error| error.at_item(position))?;
     }
-    let categories = TableCategories::new(edit.entities(), entities.iter().flat_map(|entity| &entity.tags));
-    let slots = find_slots(edit, entities);
-    let mut kept = Cases::default();
-    let mut clashes = Cases::default();
-    for (entity, &slot) in entities.iter().zip(&slots) {
-        edit.db.progress.check()?;
-        let prefixes = free_prefixes(edit, slot, &entity.prefixes, &mut kept);
-        let is_new = edit.former(slot).gone || edit.former(slot).is_automatic();
-        edit.decide(slot, |record| {
-            record.hold(prefixes);
-            fill(record, entity, is_new);
-            for tag in &entity.tags {
-                record.tag_unless_coded(categories.of(tag), tag.value.trim(), &mut clashes);
-            }
-        });
-    }
-    edit.monitor.report(kept, Warning::PrefixesKept);
-    edit.monitor.report(clashes, Warning::TagClashes);
+    let ids = add_entities(edit, entities)?;
+    add_links(edit, links, &ids)?;
 
-    let ids: Vec<_> = slots.iter().map(|&slot| edit.entity(slot).id).collect();
-    for link in links {
-        let (Some(&source), Some(&target)) = (ids.get(link.source), ids.get(link.target)) else {
-            return Err(Error::Argument(
-                "a link names an entity that is not among those imported".into(),
-            ));
-        };
-        store::imported::add(
-            edit.db,
-            &ImportedRow {
-                step: edit.step,
-                source,
-                target,
-                weight: link.weight.max(1),
-            },
-        )?;
-    }
-    let mut done = format!(
+    let mut summary = format!(
         "imported {} and {} from {name}",
         counted(ids.len(), "entity"),
         counted(links.len(), "link")
@@ -138,55 +116,107 @@ pub fn import(
         .filter(|(entity, id)| entity.id != Some(**id))
         .count();
     if renumbered > 0 {
-        done += &format!("; {} under another id", counted(renumbered, "entity"));
+        summary += &format!("; {} under another id", counted(renumbered, "entity"));
     }
-    Ok((ids, done))
+    Ok((ids, summary))
+}
+
+fn add_entities(edit: &mut Edit<'_>, entities: &[ImportedEntity]) -> Result<Vec<EntityId>> {
+    let categories = TableCategories::new(edit.entities(), entities.iter().flat_map(|entity| &entity.tags));
+    let slots = find_slots(edit, entities);
+
+    let mut kept = Cases::default();
+    let mut clashes = Cases::default();
+    for (entity, &slot) in entities.iter().zip(&slots) {
+        edit.db.progress.check()?;
+        let prefixes = free_prefixes(edit, slot, &entity.prefixes, &mut kept);
+        let is_new = edit.former(slot).gone || edit.former(slot).is_automatic();
+        edit.decide(slot, |record| {
+            record.add_prefixes(prefixes);
+            fill(record, entity, is_new);
+            for tag in &entity.tags {
+                record.tag_unless_coded(categories.of(tag), tag.value.trim(), &mut clashes);
+            }
+        });
+    }
+    edit.monitor.report(kept, Warning::PrefixesKept);
+    edit.monitor.report(clashes, Warning::TagClashes);
+    Ok(slots.iter().map(|&slot| edit.entity(slot).id).collect())
+}
+
+/// `ids` has the id of the entity at each position in the export.
+fn add_links(edit: &Edit<'_>, links: &[ImportedLink], ids: &[EntityId]) -> Result<()> {
+    for link in links {
+        let (Some(&source), Some(&target)) = (ids.get(link.source), ids.get(link.target)) else {
+            return Err(ArgumentFault::LinkToUnknownEntity.into());
+        };
+        let row = ImportedRow {
+            step: edit.step,
+            source,
+            target,
+            weight: link.weight.max(1),
+        };
+        store::imported::add(edit.db, &row)?;
+    }
+    Ok(())
 }
 
 fn check(entity: &ImportedEntity) -> Result<()> {
     if entity.prefixes.is_empty() {
-        return Err(Error::Argument("the entity has no prefix that can be read".into()));
+        return Err(ArgumentFault::NoPrefix.into());
     }
-    entity.tags.iter().try_for_each(check_tag)
+    for tag in &entity.tags {
+        check_tag(tag)?;
+    }
+    Ok(())
 }
 
-/// An entity that shares a prefix with one already here is that one. The others are made.
+/// Finds the existing entity that shares a prefix with each imported one, or else makes a new entity.
 fn find_slots(edit: &mut Edit<'_>, entities: &[ImportedEntity]) -> Vec<Slot> {
+    // The entities that keep their ids are made first, so that no other is given one of those ids.
     let mut matched = HashSet::new();
-    let mut slots = Vec::new();
-    // Those that keep their ids go first, or the others might be given them.
+    let mut found = Vec::new();
     for entity in entities {
-        let holders = entity
-            .prefixes
-            .iter()
-            .filter_map(|prefix| edit.entities().boundaries().holder(prefix));
-        let known = holders
-            .filter(|slot| !matched.contains(slot))
-            .min_by_key(|&slot| edit.entity(slot).is_automatic());
-        matched.extend(known);
-        // Other tools keep ids in floating-point numbers.
-        let id = entity
-            .id
-            .filter(|&id| (0..1 << 53).contains(&id) && edit.entities().own_slot(id).is_none());
-        slots.push(known.or_else(|| Some(edit.create(String::new(), Some(id?)))));
+        if let Some(slot) = existing_match(edit, entity, &matched) {
+            matched.insert(slot);
+            found.push(Some(slot));
+        } else if entity.id.is_some_and(|id| can_keep_id(edit, id)) {
+            found.push(Some(edit.create(String::new(), entity.id)));
+        } else {
+            found.push(None);
+        }
     }
-    // So that no other entity takes an automatic one's prefix before its own entity has it.
+
+    // Pinning an automatic entity keeps other imported entities from taking its prefix.
     for slot in matched {
-        edit.replace(
-            slot,
-            Record {
-                pinned: true,
-                ..edit.entity(slot).clone()
-            },
-        );
+        edit.update(slot, |record| record.pinned = true);
+    }
+
+    let mut slots = Vec::with_capacity(found.len());
+    for slot in found {
+        slots.push(match slot {
+            Some(slot) => slot,
+            None => edit.create(String::new(), None),
+        });
     }
     slots
-        .into_iter()
-        .map(|slot| slot.unwrap_or_else(|| edit.create(String::new(), None)))
-        .collect()
 }
 
-/// What the user has decided here stays.
+/// An entity that has one of an imported entity's prefixes, and is not `taken`. An edited one is preferred.
+fn existing_match(edit: &Edit<'_>, entity: &ImportedEntity, taken: &HashSet<Slot>) -> Option<Slot> {
+    entity
+        .prefixes
+        .iter()
+        .filter_map(|prefix| edit.entities().boundaries().holder(prefix))
+        .filter(|slot| !taken.contains(slot))
+        .min_by_key(|&slot| edit.entity(slot).is_automatic())
+}
+
+fn can_keep_id(edit: &Edit<'_>, id: EntityId) -> bool {
+    (0..MAX_KEPT_ID).contains(&id) && edit.entities().own_slot(id).is_none()
+}
+
+/// Copies an imported entity's details, but keeps what the user has decided in this corpus.
 fn fill(record: &mut Record, entity: &ImportedEntity, is_new: bool) {
     let address = |url: &String| page_address(url).ok().map(String::from);
     if is_new {

@@ -8,7 +8,7 @@ use linkweave_pages::{Capture, is_in_the_future, page_address, read_saved_page};
 use rayon::prelude::*;
 
 use crate::curate::edit::Edit;
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Result};
 use crate::ids::PageId;
 use crate::record::Status;
 use crate::store::captures::{self, Keep, NewCapture, Origin};
@@ -36,25 +36,24 @@ enum Markup {
 impl SavedPage {
     /// The page at `url`, in a file as a browser saves it.
     pub fn file(url: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self {
-            url: url.into(),
-            markup: Markup::File(path.into()),
-            time: None,
-            keeps_html: false,
-        }
+        Self::new(url.into(), Markup::File(path.into()))
     }
 
     /// The page at `url`, with this markup.
     pub fn html(url: impl Into<String>, html: impl Into<String>) -> Self {
+        Self::new(url.into(), Markup::Text(html.into()))
+    }
+
+    fn new(url: String, markup: Markup) -> Self {
         Self {
-            url: url.into(),
-            markup: Markup::Text(html.into()),
+            url,
+            markup,
             time: None,
             keeps_html: false,
         }
     }
 
-    /// With the date on which it was saved, if that is not now. A date in the future is refused.
+    /// Sets the date on which the page was saved. The default is now. A date in the future is refused.
     pub fn at(self, time: SystemTime) -> Self {
         Self {
             time: Some(time),
@@ -62,19 +61,16 @@ impl SavedPage {
         }
     }
 
-    /// Whether the corpus keeps its markup as well as its text.
+    /// Whether the corpus keeps the page's markup as well as its text. By default it does not.
     pub fn keep_html(self, keeps_html: bool) -> Self {
         Self { keeps_html, ..self }
     }
 
     fn read(self, origin: Origin, now: SystemTime) -> Result<NewCapture> {
-        let url =
-            page_address(&self.url).map_err(|cause| Error::Argument(format!("cannot read the page's URL: {cause}")))?;
+        let url = page_address(&self.url).map_err(ArgumentFault::UnreadablePageUrl)?;
         let time = self.time.unwrap_or(now);
         if is_in_the_future(time, now) {
-            return Err(Error::Argument(format!(
-                "{url} cannot have been saved on a date in the future"
-            )));
+            return Err(ArgumentFault::SavedInTheFuture(url.into()).into());
         }
         let capture = match self.markup {
             Markup::File(path) => read_saved_page(&path, url)?,
@@ -88,19 +84,16 @@ impl SavedPage {
             }
             .into());
         }
-        NewCapture::new(
-            &capture.at(time.min(now)),
-            origin,
-            None,
-            Keep {
-                text: true,
-                html: self.keeps_html,
-            },
-        )
+
+        let keep = Keep {
+            text: true,
+            html: self.keeps_html,
+        };
+        NewCapture::new(&capture.at(time.min(now)), origin, None, keep)
     }
 }
 
-/// Says what it did.
+/// Adds pages, sets their DISCOVERED entities IN, and returns a summary.
 pub fn add_pages(edit: &mut Edit<'_>, pages: impl Iterator<Item = SavedPage>) -> Result<String> {
     let origin = Origin::Step(edit.step as u32);
     let now = system_time(edit.time);
@@ -108,30 +101,26 @@ pub fn add_pages(edit: &mut Edit<'_>, pages: impl Iterator<Item = SavedPage>) ->
     let (added, links) = add_all(edit, pages, |page| page.read(origin, now))?;
     for &page in &added {
         let owner = edit.view.pages.owner(page);
-        if edit
-            .entities()
-            .owner(owner)
-            .is_some_and(|record| record.status == Status::Discovered)
-        {
+        let record = edit.entities().owner(owner);
+        if record.is_some_and(|record| record.status == Status::Discovered) {
             edit.decide(owner, |record| record.status = Status::In);
         }
     }
+
     let what = match added[..] {
         [only] => edit.view.pages.url(only).to_owned(),
         _ => counted(added.len(), "page"),
     };
     let mut summary = format!("added {what}, saved by hand, with {}", counted(links, "link"));
-    let outdone = added
-        .iter()
-        .filter(|&&page| edit.view.pages.copy(page).is_some_and(|copy| copy <= last_before));
-    match outdone.count() {
-        0 => {}
-        count => summary += &format!("; for {}, a later copy still counts", counted(count, "page")),
+    let keeps_its_copy = |page: PageId| edit.view.pages.copy(page).is_some_and(|copy| copy <= last_before);
+    let superseded = added.iter().filter(|&&page| keeps_its_copy(page)).count();
+    if superseded > 0 {
+        summary += &format!("; for {}, a later copy still counts", counted(superseded, "page"));
     }
     Ok(summary)
 }
 
-/// Says what it did.
+/// Adds captures, and returns a summary.
 pub fn add_captures(edit: &mut Edit<'_>, captures: impl Iterator<Item = Capture>) -> Result<String> {
     let origin = Origin::Step(edit.step as u32);
     let keep = Keep {
@@ -142,7 +131,7 @@ pub fn add_captures(edit: &mut Edit<'_>, captures: impl Iterator<Item = Capture>
     Ok(format!("added {}", counted(added.len(), "capture")))
 }
 
-/// Gives each item's page, and the number of their links.
+/// Reads items on all threads and adds them. Returns each item's page, and the number of their links.
 fn add_all<T: Send>(
     edit: &mut Edit<'_>,
     mut items: impl Iterator<Item = T>,
@@ -157,14 +146,15 @@ fn add_all<T: Send>(
         if batch.is_empty() {
             break;
         }
-        for capture in batch.into_par_iter().map(&read).collect::<Vec<_>>() {
+        let captures: Vec<_> = batch.into_par_iter().map(&read).collect();
+        for capture in captures {
             let capture = capture?;
             pages.push(edit.view.pages.add_capture(edit.db, &capture)?);
             links += capture.targets.len();
             edit.db.progress.advance(1)?;
         }
     }
-    edit.take_in_captures()?;
+    edit.index_new_captures()?;
     edit.save_index();
     Ok((pages, links))
 }

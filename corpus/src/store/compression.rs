@@ -1,4 +1,4 @@
-//! Texts as the file keeps them.
+//! Compresses the texts that the file keeps.
 
 use std::cell::RefCell;
 
@@ -30,11 +30,10 @@ pub(super) fn compress(text: &str) -> Result<Vec<u8>> {
 
 pub(super) fn decompress(bytes: &[u8]) -> Result<String> {
     let damaged = || Error::damaged("a page's text cannot be read");
-    let length = get_frame_content_size(bytes)
-        .ok()
-        .flatten()
-        .filter(|&length| length <= MAX_BYTES)
-        .ok_or_else(damaged)?;
+    let length = match get_frame_content_size(bytes) {
+        Ok(Some(length)) if length <= MAX_BYTES => length,
+        _ => return Err(damaged()),
+    };
     let text = DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(bytes, length as usize));
     String::from_utf8(text.map_err(|_| damaged())?).map_err(|_| damaged())
 }

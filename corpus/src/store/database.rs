@@ -1,23 +1,20 @@
-//! The connection to a corpus, which no reader can harm or hold up.
-//!
-//! SQLite cannot write to a file while another program is reading it, and a SELECT that was never finished reads for
-//! ever. A write-ahead log would let it, but does not work on network disks, and makes a copy of the file alone lack the
-//! last edits. So when readers stay too long, we go on in a copy of the corpus beside it, `NAME.unsaved`. Every linkweave
-//! uses that copy for as long as it is there, and the first to find the readers gone moves it into the file.
+//! The connection to a corpus. No reader can harm it or hold it up: see [`unsaved`](super::unsaved).
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek};
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use linkweave_linkgraph::Progress;
-use rusqlite::backup::{Backup, StepResult};
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use rusqlite::{Connection, TransactionBehavior};
 
 use super::db::Db;
-use super::file::{self, PATIENCE};
-use super::file_lock::{FileLock, Guard, Level, REPLACES_SQLITES};
-use crate::error::{Error, FileFault, Result};
+use super::error::{SqlResult, from_sqlite};
+use super::file::{self, Locking, PATIENCE};
+use super::file_lock::{FileLock, Level, REPLACES_SQLITE_LOCKS};
+use super::unsaved::{make_copy, move_in, open_copy, set_aside, unsaved_path};
+use crate::error::{FileFault, Result};
 
 /// How long readers may keep a writer waiting.
 const READERS_PATIENCE: Duration = Duration::from_secs(2);
@@ -25,12 +22,12 @@ const READERS_PATIENCE: Duration = Duration::from_secs(2);
 /// Where a corpus is kept.
 pub enum Database {
     File(Box<CorpusFile>),
-    /// It is deleted when it is closed.
+    /// A database that SQLite deletes when it is closed.
     Temporary(Connection),
 }
 
 impl Database {
-    /// Opens a corpus, or creates one. The path is absolute, so it is none of SQLite's special names.
+    /// Opens a corpus, or creates one. The path must be absolute, so that it cannot be one of SQLite's special names.
     pub fn open(path: &Path) -> Result<Self> {
         Ok(Self::File(Box::new(CorpusFile::open(path)?)))
     }
@@ -44,13 +41,13 @@ impl Database {
 
     pub fn temporary_copy(&mut self) -> Result<Self> {
         let mut copy = file::temporary()?;
-        self.with_connection(Level::Read, PATIENCE, |connection| back_up(connection, &mut copy))?;
+        self.with_connection(Level::Read, PATIENCE, |connection| file::back_up(connection, &mut copy))?;
         Ok(Self::Temporary(copy))
     }
 
     pub fn read<T>(&mut self, progress: &Progress, work: impl FnOnce(Db<'_>) -> Result<T>) -> Result<T> {
         self.with_connection(Level::Read, PATIENCE, |connection| {
-            let transaction = connection.transaction()?;
+            let transaction = connection.transaction().map_err(from_sqlite)?;
             work(Db {
                 connection: &transaction,
                 progress,
@@ -66,13 +63,15 @@ impl Database {
         work: impl FnOnce(Db<'_>) -> Result<T>,
     ) -> Result<T> {
         self.with_connection(Level::Write, patience, |connection| {
-            // Exclusive from the start, so that a reader is met before the memory is changed.
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
+            // The lock is exclusive from the start, so that any reader is found before the view is changed.
+            let transaction = connection
+                .transaction_with_behavior(TransactionBehavior::Exclusive)
+                .map_err(from_sqlite)?;
             let outcome = work(Db {
                 connection: &transaction,
                 progress,
             })?;
-            transaction.commit()?;
+            transaction.commit().map_err(from_sqlite)?;
             Ok(outcome)
         })
     }
@@ -100,9 +99,8 @@ pub struct CorpusFile {
     path: PathBuf,
     lock: FileLock,
     main: Connection,
-    /// With the `data_version` that the main file had when it was opened. If that changes, another has moved it in.
-    unsaved: Option<(Connection, i64)>,
-    /// Since when each write has found the file locked.
+    unsaved: Option<OpenCopy>,
+    /// When writes began to find the file locked, if none has succeeded since.
     blocked_since: Option<Instant>,
 }
 
@@ -113,27 +111,30 @@ impl CorpusFile {
         }
         let lock = FileLock::open(path)?;
         leave_wal_mode(path, lock.file())?;
-        let is_empty = || lock.file().metadata().is_ok_and(|about| about.len() == 0);
-        let level = if is_empty() || has_hot_journal(path) {
+
+        let level = if is_empty(lock.file()) || has_hot_journal(path) {
             Level::Write
         } else {
             Level::Read
         };
         let guard = lock.take(level, PATIENCE)?.ok_or(FileFault::Busy)?;
-        let mut main = file::connect(path, !REPLACES_SQLITES)?;
+        let locking = if REPLACES_SQLITE_LOCKS {
+            Locking::ByCaller
+        } else {
+            Locking::BySqlite
+        };
+        let mut main = file::connect(path, locking)?;
+
         // Reading plays back the journal of a killed writer, which may leave the file empty.
         file::data_version(&main)?;
-        if is_empty() {
+        if is_empty(lock.file()) {
             // Any copy was left by an earlier corpus of this name.
             set_aside(path)?;
-            let transaction = main.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            if is_empty() {
-                file::create_tables(&transaction)?;
-            }
-            transaction.commit()?;
+            create_if_empty(&mut main, lock.file())?;
         }
         file::format(&main)?;
-        main.prepare("SELECT id FROM pages")?;
+        // This fails if the tables are missing or damaged.
+        main.prepare("SELECT id FROM pages").map_err(from_sqlite)?;
         drop(guard);
         Ok(Self {
             path: path.to_owned(),
@@ -144,10 +145,10 @@ impl CorpusFile {
         })
     }
 
-    /// Moves in what readers kept out, if they are gone by now; else the next program does it.
+    /// Moves any unsaved copy in, if the readers are gone by now. Otherwise the next program does it.
     fn close(mut self) {
         let _ = self.with_connection(Level::Read, Duration::ZERO, |_| Ok(()));
-        // Closing the file would end that reader's lock, and let a later write change what it is reading.
+        // Closing the file would end the lock of a reader in this process. A write could then change what it is reading.
         if self.lock.is_also_held_in_this_process() {
             std::mem::forget(self);
         }
@@ -160,172 +161,142 @@ impl CorpusFile {
         patience: Duration,
         work: impl FnOnce(&mut Connection) -> Result<T>,
     ) -> Result<T> {
-        let Self {
-            path,
-            lock,
-            main,
-            unsaved,
-            blocked_since,
-        } = self;
-        let copy_path = unsaved_path(path);
+        let copy_path = unsaved_path(&self.path);
         let started = Instant::now();
         loop {
-            let left = patience.saturating_sub(started.elapsed());
+            let time_left = patience.saturating_sub(started.elapsed());
             if copy_path.is_file() {
-                // A file that cannot be written is read through its copy.
-                if let Ok(Some(guard)) = lock.take(Level::Write, Duration::ZERO) {
-                    *unsaved = None;
-                    move_in(path, main, &guard)?;
+                // If this lock is refused, as it is for a read-only file, the copy stays in use.
+                if let Ok(Some(guard)) = self.lock.take(Level::Write, Duration::ZERO) {
+                    self.unsaved = None;
+                    move_in(&self.path, &mut self.main, &guard)?;
                     continue;
                 }
-                // While this is held, nobody moves the copy in.
-                let _guard = lock.take(Level::Read, left)?.ok_or(FileFault::Busy)?;
+
+                // While this is held, no program can move the copy in.
+                let _guard = self.lock.take(Level::Read, time_left)?.ok_or(FileFault::Busy)?;
                 if !copy_path.is_file() {
                     continue;
                 }
-                let version = file::data_version(main)?;
-                unsaved.take_if(|(_, known)| *known != version);
-                let (copy, _) = match unsaved {
-                    Some(open) => open,
-                    None => unsaved.insert((open_copy(path, main)?, version)),
-                };
-                copy.busy_timeout(left)?;
+                let copy = connect_to_copy(&mut self.unsaved, &self.path, &self.main)?;
+                copy.busy_timeout(time_left).map_err(from_sqlite)?;
                 return work(copy);
             }
 
-            let needed = if has_hot_journal(path) { Level::Write } else { level };
-            if let Some(_guard) = lock.take(needed, left.min(READERS_PATIENCE))? {
+            let needed = if has_hot_journal(&self.path) {
+                Level::Write
+            } else {
+                level
+            };
+            if let Some(_guard) = self.lock.take(needed, time_left.min(READERS_PATIENCE))? {
                 // Another program may have made a copy, or been killed, while this one waited.
-                if copy_path.is_file() || (needed == Level::Read && has_hot_journal(path)) {
+                if copy_path.is_file() || (needed == Level::Read && has_hot_journal(&self.path)) {
                     continue;
                 }
-                *unsaved = None;
+                self.unsaved = None;
                 if level == Level::Write {
-                    *blocked_since = None;
+                    self.blocked_since = None;
                 }
-                main.busy_timeout(left)?;
-                return work(main);
+                self.main.busy_timeout(time_left).map_err(from_sqlite)?;
+                return work(&mut self.main);
             }
 
-            if level == Level::Write
-                && blocked_since.get_or_insert(started).elapsed() >= READERS_PATIENCE
-                && let Some(guard) = lock.take(Level::Copy, Duration::ZERO)?
-                && !has_hot_journal(path)
-            {
-                *blocked_since = None;
-                // With no room for a copy, all that is left is to wait for the readers.
-                make_copy(path, lock.file(), &guard).map_err(|_| FileFault::Busy)?;
-            } else if started.elapsed() >= patience {
+            let has_copied = level == Level::Write && self.copy_if_long_blocked(started)?;
+            if !has_copied && started.elapsed() >= patience {
                 return Err(FileFault::Busy.into());
             }
         }
     }
+
+    /// Makes the copy if readers have kept writes waiting for too long. Returns whether it did.
+    fn copy_if_long_blocked(&mut self, write_started: Instant) -> Result<bool> {
+        let blocked_since = *self.blocked_since.get_or_insert(write_started);
+        if blocked_since.elapsed() < READERS_PATIENCE {
+            return Ok(false);
+        }
+        let Some(guard) = self.lock.take(Level::Copy, Duration::ZERO)? else {
+            return Ok(false);
+        };
+        if has_hot_journal(&self.path) {
+            return Ok(false);
+        }
+
+        self.blocked_since = None;
+        // If there is no room for a copy, the user can only wait for the readers.
+        make_copy(&self.path, self.lock.file(), &guard).map_err(|_| FileFault::Busy)?;
+        Ok(true)
+    }
 }
 
-/// Where a corpus goes on while readers hold its file.
-pub fn unsaved_path(corpus: &Path) -> PathBuf {
-    corpus.with_added_extension("unsaved")
+/// A connection to the unsaved copy.
+struct OpenCopy {
+    connection: Connection,
+    /// The main file's `data_version` when the copy was opened. If that changes, another program has moved the copy in.
+    main_version: i64,
+}
+
+/// The connection to the copy that is there now. It is kept in `cached` for the next transaction.
+fn connect_to_copy<'c>(
+    cached: &'c mut Option<OpenCopy>,
+    corpus: &Path,
+    main: &Connection,
+) -> Result<&'c mut Connection> {
+    let main_version = file::data_version(main)?;
+    if cached.as_ref().is_some_and(|copy| copy.main_version != main_version) {
+        *cached = None;
+    }
+    let copy = match cached {
+        Some(copy) => copy,
+        None => cached.insert(OpenCopy {
+            connection: open_copy(corpus, main)?,
+            main_version,
+        }),
+    };
+    Ok(&mut copy.connection)
 }
 
 /// Whether a writer was killed halfway. SQLite then plays its journal back at the next read, which is a write.
 fn has_hot_journal(corpus: &Path) -> bool {
     let mut name = corpus.as_os_str().to_owned();
     name.push("-journal");
-    let mut first = [0];
-    File::open(name)
-        .and_then(|mut journal| journal.read_exact(&mut first))
-        .is_ok()
-        && first != [0]
-}
-
-fn make_copy(corpus: &Path, mut file: &File, _no_writer: &Guard<'_>) -> io::Result<()> {
-    let path = unsaved_path(corpus);
-    let mut copy = tempfile::NamedTempFile::new_in(corpus.with_file_name(""))?;
-    copy.as_file().set_permissions(file.metadata()?.permissions())?;
-    file.rewind()?;
-    io::copy(&mut file, copy.as_file_mut())?;
-    copy.as_file().sync_all()?;
-    match copy.persist_noclobber(&path) {
-        Ok(_) => Ok(()),
-        // Another program was quicker, and may have written to its copy already.
-        Err(_) if path.is_file() => Ok(()),
-        Err(error) => Err(error.error),
-    }
-}
-
-/// In one transaction. If this is killed before the copy is removed, the next program does it again.
-fn move_in(corpus: &Path, main: &mut Connection, _no_reader: &Guard<'_>) -> Result<()> {
-    let path = unsaved_path(corpus);
-    if !path.is_file() {
-        return Ok(());
-    }
-    back_up(&open_copy(corpus, main)?, main)?;
-    Ok(fs::remove_file(&path)?)
-}
-
-fn back_up(from: &Connection, to: &mut Connection) -> Result<()> {
-    match Backup::new(from, to)?.step(-1)? {
-        StepResult::Done => Ok(()),
-        _ => Err(FileFault::Busy.into()),
-    }
-}
-
-/// Connects to the corpus's copy. One that belongs to another corpus is set aside, with an error that comes once.
-fn open_copy(corpus: &Path, main: &Connection) -> Result<Connection> {
-    let copy = file::connect(&unsaved_path(corpus), true)?;
-    if follows(&copy, main)? {
-        return Ok(copy);
-    }
-    // Windows cannot rename a file that is open.
-    drop(copy);
-    Err(Error::from(FileFault::CopySetAside(set_aside(corpus)?)))
-}
-
-/// Whether a copy goes on from this corpus, and not from another that had its name.
-fn follows(copy: &Connection, main: &Connection) -> Result<bool> {
-    if file::format(copy).is_err() {
-        return Ok(false);
-    }
-    let query = "SELECT id, time FROM history ORDER BY id DESC LIMIT 1";
-    let Some(last) = main
-        .query_row(query, [], |row| <(i64, i64)>::try_from(row))
-        .optional()?
-    else {
-        return Ok(true);
+    let Ok(mut journal) = File::open(name) else {
+        return false;
     };
-    Ok(copy
-        .prepare("SELECT 1 FROM history WHERE id = ? AND time = ?")?
-        .exists(last)?)
+
+    let mut first_byte = [0];
+    journal.read_exact(&mut first_byte).is_ok() && first_byte != [0]
 }
 
-/// Keeps any copy as a corpus of its own, and gives its new name: `NAME.recovered.linkweave`.
-fn set_aside(corpus: &Path) -> io::Result<PathBuf> {
-    let named = |label: &str| {
-        corpus
-            .with_extension(label)
-            .with_added_extension(corpus.extension().unwrap_or_default())
-    };
-    let mut other = named("recovered");
-    let mut number = 1;
-    while fs::symlink_metadata(&other).is_ok() {
-        number += 1;
-        other = named(&format!("recovered-{number}"));
-    }
-    match fs::rename(unsaved_path(corpus), &other) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => Ok(other),
-    }
-}
-
-/// A SQLite tool may have switched the file to a write-ahead log, which cannot be used without SQLite's own locks.
+/// Turns the write-ahead log off, if a SQLite tool has turned it on. It cannot be used without SQLite's own locks.
 fn leave_wal_mode(corpus: &Path, mut file: &File) -> Result<()> {
-    const WRITE_VERSION: usize = 18;
-    let mut header = [0; 100];
-    if file.read_exact(&mut header).is_err() || header[WRITE_VERSION] != 2 {
+    // These come from the header of SQLite's file format.
+    const HEADER_BYTES: usize = 100;
+    const WRITE_VERSION_AT: usize = 18;
+    const WAL_VERSION: u8 = 2;
+    const APPLICATION_ID_AT: Range<usize> = 68..72;
+
+    let mut header = [0; HEADER_BYTES];
+    if file.read_exact(&mut header).is_err() || header[WRITE_VERSION_AT] != WAL_VERSION {
         return Ok(());
     }
-    if header[68..72] != file::APPLICATION_ID.to_be_bytes() {
+    if header[APPLICATION_ID_AT] != file::APPLICATION_ID.to_be_bytes() {
         return Err(FileFault::NotACorpus.into());
     }
-    Ok(file::connect(corpus, true)?.pragma_update(None, "journal_mode", "DELETE")?)
+    let connection = file::connect(corpus, Locking::BySqlite)?;
+    connection
+        .pragma_update(None, "journal_mode", "DELETE")
+        .map_err(from_sqlite)
+}
+
+fn is_empty(file: &File) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.len() == 0)
+}
+
+/// Creates the tables, unless another program has just done so.
+fn create_if_empty(connection: &mut Connection, file: &File) -> SqlResult<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    if is_empty(file) {
+        file::create_tables(&transaction)?;
+    }
+    Ok(transaction.commit()?)
 }

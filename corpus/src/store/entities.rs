@@ -6,57 +6,59 @@ use linkweave_lru::Boundary;
 use rusqlite::{Row, params};
 
 use super::db::{Db, text};
+use super::error::SqlResult;
 use crate::error::{Error, Result};
 use crate::ids::{EntityId, Slot};
-use crate::record::{Held, Record};
+use crate::record::{HeldPrefix, Record};
 
-/// The entities that changed after a revision, or all of them, by id.
+/// The entities that changed after a revision, or all of them, sorted by id.
 pub fn read(db: Db<'_>, after: Option<i64>) -> Result<Vec<(Slot, Record)>> {
-    // One pass over a whole table is far quicker than looking each entity up.
-    let only = |column: &str| match after {
+    // With no revision, one pass over a whole table is far quicker than looking each entity up.
+    let only_changed = |column: &str| match after {
         Some(_) => format!("WHERE {column} IN (SELECT id FROM entities WHERE revision > ?)"),
         None => "WHERE ? ISNULL".to_owned(),
     };
-    let mut entities = db.rows(
-        &format!("SELECT * FROM entities {} ORDER BY id", only("id")),
-        [after],
-        entity,
-    )?;
+    let query = format!("SELECT * FROM entities {} ORDER BY id", only_changed("id"));
+    let mut entities = db.rows(&query, [after], read_entity)?;
+
     let ids: Vec<EntityId> = entities.iter().map(|(_, record)| record.id).collect();
-    let owner = |row: &Row<'_>| {
-        ids.binary_search(&row.get(0)?)
+    let position = |id| {
+        ids.binary_search(&id)
             .map_err(|_| Error::damaged("an entity is missing"))
     };
-    let of_them = only("entity");
+    let condition = only_changed("entity");
 
-    let query = format!("SELECT entity, prefix, by_rule FROM prefixes {of_them} ORDER BY entity, position");
+    let query = format!("SELECT entity, prefix, by_rule FROM prefixes {condition} ORDER BY entity, position");
     db.each_row(&query, [after], |row| {
-        let prefixes = &mut entities[owner(row)?].1.prefixes;
-        // Most entities have one, and a list would make room for four.
-        prefixes.reserve_exact(usize::from(prefixes.is_empty()));
-        prefixes.push(Held {
+        let (_, record) = &mut entities[position(row.get(0)?)?];
+        // Most entities have one prefix, and the first push would make room for four.
+        if record.prefixes.is_empty() {
+            record.prefixes.reserve_exact(1);
+        }
+        record.prefixes.push(HeldPrefix {
             text: row.get(1)?,
             by_rule: row.get(2)?,
         });
         Ok(())
     })?;
-    let query = format!("SELECT entity, url FROM start_pages {of_them} ORDER BY entity, position");
+
+    let query = format!("SELECT entity, url FROM start_pages {condition} ORDER BY entity, position");
     db.each_row(&query, [after], |row| {
-        entities[owner(row)?].1.start_pages.push(row.get(1)?);
+        let (_, record) = &mut entities[position(row.get(0)?)?];
+        record.start_pages.push(row.get(1)?);
         Ok(())
     })?;
-    db.each_row(
-        &format!("SELECT entity, category, value FROM tags {of_them}"),
-        [after],
-        |row| {
-            entities[owner(row)?].1.tags.insert((row.get(1)?, row.get(2)?));
-            Ok(())
-        },
-    )?;
+
+    let query = format!("SELECT entity, category, value FROM tags {condition}");
+    db.each_row(&query, [after], |row| {
+        let (_, record) = &mut entities[position(row.get(0)?)?];
+        record.tags.insert((row.get(1)?, row.get(2)?));
+        Ok(())
+    })?;
     Ok(entities)
 }
 
-fn entity(row: &Row<'_>) -> Result<(Slot, Record)> {
+fn read_entity(row: &Row<'_>) -> SqlResult<(Slot, Record)> {
     let record = Record {
         id: row.get(0)?,
         name: row.get(1)?,
@@ -76,7 +78,7 @@ fn entity(row: &Row<'_>) -> Result<(Slot, Record)> {
     Ok((row.get(11)?, record))
 }
 
-/// Writes what differs from `before`.
+/// Writes an entity. `before` is what the file has now.
 pub fn write(db: Db<'_>, slot: Slot, record: &Record, before: &Record, revision: i64) -> Result<()> {
     let id = record.id;
     db.execute(
@@ -97,6 +99,12 @@ pub fn write(db: Db<'_>, slot: Slot, record: &Record, before: &Record, revision:
             revision,
         ],
     )?;
+    write_lists(db, record, before)
+}
+
+/// Writes the prefixes, the start pages and the tags, where they differ from `before`.
+fn write_lists(db: Db<'_>, record: &Record, before: &Record) -> Result<()> {
+    let id = record.id;
     if record.prefixes != before.prefixes {
         db.execute("DELETE FROM prefixes WHERE entity = ?", [id])?;
         for (position, held) in (0_i64..).zip(&record.prefixes) {
@@ -125,20 +133,19 @@ pub fn write(db: Db<'_>, slot: Slot, record: &Record, before: &Record, revision:
 }
 
 pub fn read_rules(db: Db<'_>) -> Result<BTreeMap<String, Boundary>> {
-    let rules = db.rows("SELECT prefix, boundary FROM rules", [], |row| {
-        Ok((
-            row.get(0)?,
-            text(row, 1)?.parse().map_err(|_| Error::damaged("a rule is unknown"))?,
-        ))
+    let mut rules = BTreeMap::new();
+    db.each_row("SELECT prefix, boundary FROM rules", [], |row| {
+        let boundary = text(row, 1)?.parse().map_err(|_| Error::damaged("a rule is unknown"))?;
+        rules.insert(row.get(0)?, boundary);
+        Ok(())
     })?;
-    Ok(rules.into_iter().collect())
+    Ok(rules)
 }
 
-/// With no boundary, removes the rule.
+/// Sets the rule for a prefix. With no boundary, removes the rule.
 pub fn write_rule(db: Db<'_>, trigger: &str, boundary: Option<Boundary>) -> Result<()> {
     match boundary {
-        Some(boundary) => db.execute("REPLACE INTO rules VALUES (?, ?)", (trigger, boundary.to_string()))?,
-        None => db.execute("DELETE FROM rules WHERE prefix = ?", [trigger])?,
-    };
-    Ok(())
+        Some(boundary) => db.execute("REPLACE INTO rules VALUES (?, ?)", (trigger, boundary.to_string())),
+        None => db.execute("DELETE FROM rules WHERE prefix = ?", [trigger]),
+    }
 }

@@ -1,9 +1,10 @@
 //! Locks on a corpus's file that every copy of SQLite sees.
 //!
-//! SQLite's own locks on Unix belong to the process. Another copy of SQLite in it, such as Python's, does not see them:
-//! it takes a journal that is being written for one left by a crash, and plays it back. So there our copy takes no lock,
-//! and each transaction holds one of these, which belong to the open file and exclude SQLite's in any process. On
-//! Windows, SQLite's own belong to the open file already.
+//! On Unix, SQLite's own locks belong to the process. Another copy of SQLite in the same process, such as Python's,
+//! does not see them. It would mistake a journal that is being written for one left by a crash, and play it back.
+//!
+//! So on Unix our copy takes no lock, and each transaction holds one of the locks here. They belong to the open file,
+//! and exclude SQLite's locks in any process. On Windows, SQLite's own locks belong to the open file already.
 
 use std::fs::File;
 use std::io;
@@ -11,7 +12,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// Whether SQLite must be told to take no locks.
-pub(super) const REPLACES_SQLITES: bool = cfg!(unix);
+pub(super) const REPLACES_SQLITE_LOCKS: bool = cfg!(unix);
 
 const POLL: Duration = Duration::from_millis(2);
 
@@ -19,7 +20,7 @@ const POLL: Duration = Duration::from_millis(2);
 pub(super) enum Level {
     /// No program can change the file, though one may be preparing to.
     Read,
-    /// None is preparing to either.
+    /// No program is changing the file, or preparing to.
     Copy,
     /// No program is reading or writing.
     Write,
@@ -34,7 +35,7 @@ pub(super) struct FileLock {
 pub(super) struct Guard<'a>(&'a File);
 
 impl FileLock {
-    /// Creates the file if need be. One that cannot be written is opened for reading.
+    /// Opens the file, and creates it if there is none. A file that cannot be written is opened for reading.
     pub fn open(path: &Path) -> io::Result<Self> {
         let for_writing = File::options()
             .read(true)
@@ -42,9 +43,11 @@ impl FileLock {
             .create(true)
             .truncate(false)
             .open(path);
-        Ok(Self {
-            file: for_writing.or_else(|error| File::open(path).map_err(|_| error))?,
-        })
+        let file = match for_writing {
+            Ok(file) => file,
+            Err(error) => File::open(path).map_err(|_| error)?,
+        };
+        Ok(Self { file })
     }
 
     pub fn file(&self) -> &File {
@@ -56,7 +59,7 @@ impl FileLock {
         system::holder(&self.file) == Some(std::process::id())
     }
 
-    /// `None` if others keep the file locked for longer than `patience`.
+    /// Takes a lock. Returns `None` if others keep the file locked for longer than `patience`.
     pub fn take(&self, level: Level, patience: Duration) -> io::Result<Option<Guard<'_>>> {
         let guard = Guard(&self.file);
         let started = Instant::now();
@@ -89,6 +92,7 @@ mod system {
 
     use super::Level;
 
+    /// SQLite locks the 512 bytes from this offset. The ranges below count from it.
     const FIRST_BYTE: i32 = 0x4000_0000;
     const PENDING: Range<i32> = 0..1;
     const PENDING_AND_RESERVED: Range<i32> = 0..2;
@@ -99,7 +103,7 @@ mod system {
         match level {
             Level::Read => Ok(set(file, F_RDLCK, PENDING)? && set(file, F_RDLCK, READERS)?),
             Level::Copy => set(file, F_RDLCK, ALL),
-            // Holding the first keeps new readers out while those already in finish.
+            // The first lock keeps new readers out while the present ones finish.
             Level::Write => Ok(set(file, F_WRLCK, PENDING_AND_RESERVED)? && set(file, F_WRLCK, ALL)?),
         }
     }
@@ -124,6 +128,7 @@ mod system {
         }
     }
 
+    /// Returns whether the lock was granted.
     fn set(file: &File, kind: i32, bytes: Range<i32>) -> io::Result<bool> {
         match fcntl(file, FcntlArg::F_OFD_SETLK(&range(kind, bytes))) {
             Ok(_) => Ok(true),
@@ -146,11 +151,12 @@ mod system {
     use super::Level;
 
     pub fn try_lock(file: &File, level: Level) -> io::Result<bool> {
-        match if level == Level::Write {
+        let outcome = if level == Level::Write {
             file.try_lock()
         } else {
             file.try_lock_shared()
-        } {
+        };
+        match outcome {
             Ok(()) => Ok(true),
             Err(TryLockError::WouldBlock) => Ok(false),
             Err(TryLockError::Error(error)) => Err(error),

@@ -16,29 +16,26 @@ pub fn add(db: Db<'_>, link: &ImportedRow) -> Result<()> {
     db.execute(
         "INSERT INTO imported_links VALUES (?, ?, ?, ?)",
         (link.step, link.source, link.target, link.weight),
-    )?;
-    Ok(())
+    )
 }
 
-const STANDING: &str =
+const IN_FORCE: &str =
     "FROM imported_links WHERE step IN (SELECT id FROM history WHERE undone_by ISNULL AND time BETWEEN ? AND ?)";
 
-pub fn any_stands(db: Db<'_>, period: Period) -> Result<bool> {
-    Ok(db
-        .value::<i64>(&format!("SELECT 1 {STANDING}"), (period.first, period.last))?
-        .is_some())
+/// Whether [`in_force`] would return any link.
+pub fn any_in_force(db: Db<'_>, period: Period) -> Result<bool> {
+    db.exists(&format!("SELECT 1 {IN_FORCE}"), (period.first, period.last))
 }
 
-/// Those of the imports that stand and were made in a period, oldest first.
-pub fn standing(db: Db<'_>, period: Period) -> Result<Vec<ImportedRow>> {
-    let query = format!("SELECT step, source, target, weight {STANDING} ORDER BY rowid");
+/// The links of the imports that were made in a period and are not undone, oldest first.
+pub fn in_force(db: Db<'_>, period: Period) -> Result<Vec<ImportedRow>> {
+    let query = format!("SELECT step, source, target, weight {IN_FORCE} ORDER BY rowid");
     db.rows(&query, (period.first, period.last), |row| {
-        let (step, source, target, weight) = row.try_into()?;
         Ok(ImportedRow {
-            step,
-            source,
-            target,
-            weight,
+            step: row.get(0)?,
+            source: row.get(1)?,
+            target: row.get(2)?,
+            weight: row.get(3)?,
         })
     })
 }

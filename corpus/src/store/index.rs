@@ -26,8 +26,7 @@ pub fn write_chunk(db: Db<'_>, column: u8, chunk: usize, values: &[u32]) -> Resu
     db.execute(
         "REPLACE INTO index_columns VALUES (?, ?)",
         (chunk_id(column, chunk), bytes_of(values)),
-    )?;
-    Ok(())
+    )
 }
 
 pub fn read_citations(db: Db<'_>, slot: Slot) -> Result<Vec<u8>> {
@@ -44,15 +43,14 @@ pub fn each_citations(db: Db<'_>, mut visit: impl FnMut(Slot, &[u8])) -> Result<
 }
 
 pub fn write_citations(db: Db<'_>, slot: Slot, bytes: &[u8]) -> Result<()> {
-    match bytes.is_empty() {
-        true => db.execute("DELETE FROM index_citations WHERE slot = ?", [slot])?,
-        false => db.execute("REPLACE INTO index_citations VALUES (?, ?)", (slot, bytes))?,
-    };
-    Ok(())
+    if bytes.is_empty() {
+        db.execute("DELETE FROM index_citations WHERE slot = ?", [slot])
+    } else {
+        db.execute("REPLACE INTO index_citations VALUES (?, ?)", (slot, bytes))
+    }
 }
 
 pub fn clear(db: Db<'_>) -> Result<()> {
     db.execute("DELETE FROM index_columns", [])?;
-    db.execute("DELETE FROM index_citations", [])?;
-    Ok(())
+    db.execute("DELETE FROM index_citations", [])
 }

@@ -6,6 +6,7 @@ pub mod crawl_lock;
 pub mod database;
 mod db;
 pub mod entities;
+mod error;
 mod file;
 mod file_lock;
 pub mod history;
@@ -18,6 +19,7 @@ pub mod pages;
 pub mod patch;
 pub mod state;
 pub mod texts;
+pub mod unsaved;
 pub mod waiting;
 pub mod words;
 

@@ -3,14 +3,15 @@
 //! FTS5 gives those counts only to a function written against its C interface. Its own `bm25` ranks among all captures,
 //! hidden ones too, and takes several times as long over a common word.
 
-#![expect(unsafe_code)]
+#![expect(unsafe_code, reason = "FTS5 has only a C interface for such a function")]
 
 use std::ffi::c_int;
 use std::ptr::{null, null_mut};
 
 use rusqlite::{Connection, ffi};
 
-use crate::error::{Error, Result};
+use super::error::SqlResult;
+use crate::error::Error;
 
 /// How often one capture has a phrase, in each column of the index. A count stops at 65,535.
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,7 +24,16 @@ pub struct Occurrences {
 }
 
 impl Occurrences {
-    /// From the function's result, which has 16 bits for each column.
+    /// Makes the SQL function's result, which has 16 bits for each column. The first column is in the lowest bits.
+    fn pack(counts: [u16; 4]) -> i64 {
+        let mut packed = 0;
+        for count in counts.into_iter().rev() {
+            packed = packed << 16 | i64::from(count);
+        }
+        packed
+    }
+
+    /// Reads the SQL function's result.
     pub(super) fn unpack(packed: i64) -> Self {
         let [title, main, aside, endings] = [0, 16, 32, 48].map(|shift| u32::from((packed >> shift) as u16));
         Self {
@@ -35,7 +45,7 @@ impl Occurrences {
     }
 }
 
-pub(super) fn register(connection: &Connection) -> Result<()> {
+pub(super) fn register(connection: &Connection) -> SqlResult<()> {
     let mut api: *mut ffi::fts5_api = null_mut();
     connection.query_row(
         "SELECT fts5(?)",
@@ -50,9 +60,7 @@ pub(super) fn register(connection: &Connection) -> Result<()> {
     };
     match code {
         Some(ffi::SQLITE_OK) => Ok(()),
-        _ => Err(Error::Argument(
-            "this build of SQLite has no full-text search".to_owned(),
-        )),
+        _ => Err(Error::NoFullTextSearch.into()),
     }
 }
 
@@ -83,12 +91,6 @@ unsafe extern "C" fn count(
             }
             next(row, &raw mut places, &raw mut column, &raw mut offset);
         }
-        ffi::sqlite3_result_int64(
-            result,
-            counts
-                .iter()
-                .rev()
-                .fold(0, |packed, &count| packed << 16 | i64::from(count)),
-        );
+        ffi::sqlite3_result_int64(result, Occurrences::pack(counts));
     }
 }

@@ -6,7 +6,7 @@ use super::db::{Db, text};
 use crate::error::{Error, Result};
 use crate::ids::PageId;
 
-/// Each takes some 16 bytes of memory, so a damaged id must not be believed.
+/// Each page takes some 16 bytes of memory, so a damaged id must not be believed.
 const MAX_PAGES: i64 = 1 << 30;
 
 /// One more than the highest id. Format 1 left some ids unused.
@@ -19,10 +19,11 @@ pub fn count(db: Db<'_>) -> Result<usize> {
 
 pub fn add(db: Db<'_>, page: PageId, url: &str) -> Result<()> {
     if i64::from(page) >= MAX_PAGES {
-        return Err(Error::Argument(format!("a corpus holds at most {MAX_PAGES} URLs")));
+        return Err(Error::TooManyUrls {
+            limit: MAX_PAGES as u64,
+        });
     }
-    db.execute("INSERT INTO pages VALUES (?, ?)", (page, url))?;
-    Ok(())
+    db.execute("INSERT INTO pages VALUES (?, ?)", (page, url))
 }
 
 /// Visits the pages of a range, by id.
@@ -37,16 +38,16 @@ pub fn each(db: Db<'_>, pages: Range<PageId>, mut visit: impl FnMut(PageId, &str
     )
 }
 
+/// Records that a page is known, though it has no capture and no link to it.
 pub fn note(db: Db<'_>, page: PageId) -> Result<()> {
-    db.execute("INSERT OR IGNORE INTO noted_pages VALUES (?)", [page])?;
-    Ok(())
+    db.execute("INSERT OR IGNORE INTO noted_pages VALUES (?)", [page])
 }
 
 pub fn noted(db: Db<'_>) -> Result<Vec<PageId>> {
     db.values("SELECT id FROM noted_pages JOIN pages ON id = page", [])
 }
 
-/// The pages that format 1 read under a URL with a session id, each with the page that it is now.
+/// The pages that format 1 read under a URL with a session id, each with its successor, which has the present URL.
 pub fn respelt(db: Db<'_>) -> Result<Vec<(PageId, PageId)>> {
     db.rows("SELECT page, heir FROM respelt_pages", [], |row| Ok(row.try_into()?))
 }

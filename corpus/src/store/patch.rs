@@ -1,21 +1,21 @@
-//! What the history keeps of an edit, to take it back or to make it again. The names of the fields are part of the format.
+//! What the history keeps of an edit, to undo it or to redo it. The names of the fields are part of the format.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::ids::{EntityId, JobId};
-use crate::record::{Held, Record, Status};
+use crate::record::{HeldPrefix, Record, Status};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Patch {
     pub entities: Vec<(EntityId, Fields)>,
     /// Each rule's prefix, and the name of its boundary or none.
     pub rules: BTreeMap<String, Option<String>>,
-    /// For a redo, the values that the undo left. If they have changed since, the redo would overwrite that.
+    /// For a redo, the values that the undo left. If they have changed since, the redo would overwrite a later edit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<Box<Patch>>,
-    /// For a redo, if the undo left entities IN for having been crawled.
+    /// For a redo, this is set if the undo left entities IN because they had been crawled.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<Box<Kept>>,
 }
@@ -23,9 +23,9 @@ pub struct Patch {
 /// What a redo needs after an undo that could not take all of an edit back.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Kept {
-    /// What takes the whole edit back.
+    /// The patch that undoes the whole edit.
     pub way_back: Patch,
-    /// The jobs that hold the entities IN in place of the edit.
+    /// The jobs that now count as having set the entities IN.
     pub jobs: Vec<JobId>,
 }
 
@@ -52,7 +52,7 @@ pub struct Fields {
     #[serde(skip_serializing_if = "Option::is_none")]
     modified: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    prefixes: Option<Vec<Held>>,
+    prefixes: Option<Vec<HeldPrefix>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     start_pages: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,7 +65,7 @@ fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(source: D) -> Result<
 }
 
 impl Fields {
-    /// What turns `present` back into `former`.
+    /// The fields that turn `present` back into `former`.
     pub fn between(present: &Record, former: &Record) -> Self {
         fn if_changed<T: Clone + PartialEq>(present: &T, former: &T) -> Option<T> {
             (present != former).then(|| former.clone())
@@ -86,8 +86,8 @@ impl Fields {
         }
     }
 
-    /// Also gives an entity this one's place in the corpus.
-    pub fn with_standing_of(self, record: &Record) -> Self {
+    /// Adds an entity's existence, status and prefixes.
+    pub fn with_state_of(self, record: &Record) -> Self {
         Self {
             gone: Some(record.gone),
             status: Some(record.status),
@@ -96,14 +96,14 @@ impl Fields {
         }
     }
 
-    /// Also gives an entity all that can be decided of this one.
+    /// Adds every field of an entity that the user can edit.
     pub fn with_all_of(self, record: &Record) -> Self {
         Self {
             name: Some(record.name.clone()),
             home_page: Some(record.home_page.clone()),
             start_pages: Some(record.start_pages.clone()),
             tags: Some(record.tags.clone()),
-            ..self.with_standing_of(record)
+            ..self.with_state_of(record)
         }
     }
 
@@ -129,12 +129,13 @@ impl Fields {
         }
     }
 
-    /// Whether it says if the entity exists.
+    /// Whether the fields say if the entity exists.
     pub fn sets_existence(&self) -> bool {
         self.gone.is_some()
     }
 
-    /// Whether an entity has these values, leaving aside those that any edit changes, and what rules and crawls did.
+    /// Whether an entity has these values. It ignores the fields that every edit changes, and the changes that rules
+    /// and crawls made.
     pub fn fit(&self, record: &Record) -> bool {
         let mut expected = Record {
             pinned: record.pinned,

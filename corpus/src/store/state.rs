@@ -12,11 +12,15 @@ const REVISIONS_KEPT: i64 = 4096;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct State {
+    /// It goes up with each transaction.
     pub revision: i64,
+    /// A random number for this revision. It shows when a backup has replaced the file.
     pub token: i64,
+    /// The revision that last wrote the index.
     pub index_revision: i64,
+    /// The last capture in the saved index.
     pub indexed_capture: CaptureId,
-    /// Changes with each commit by another connection, be it ours or some other tool's.
+    /// It changes with each commit by another connection, whether that is linkweave's or another tool's.
     pub data_version: i64,
 }
 
@@ -51,12 +55,11 @@ pub fn read(db: Db<'_>) -> Result<State> {
     let data_version = file::data_version(db.connection)?;
     let query = "SELECT revision, token, index_revision, indexed_capture FROM state JOIN revisions USING (revision)";
     let rows = db.rows(query, [], |row| {
-        let (revision, token, index_revision, indexed_capture) = row.try_into()?;
         Ok(State {
-            revision,
-            token,
-            index_revision,
-            indexed_capture,
+            revision: row.get(0)?,
+            token: row.get(1)?,
+            index_revision: row.get(2)?,
+            indexed_capture: row.get(3)?,
             data_version,
         })
     })?;
@@ -80,20 +83,18 @@ pub fn write(db: Db<'_>, state: &State) -> Result<()> {
     db.execute(
         "DELETE FROM revisions WHERE revision < ?",
         [state.revision - REVISIONS_KEPT],
-    )?;
-    Ok(())
+    )
 }
 
-/// Whether the file has gone on from this state.
+/// Whether the file's history includes this earlier state.
 pub fn descends_from(db: Db<'_>, earlier: &State) -> Result<bool> {
     Ok(db.value("SELECT token FROM revisions WHERE revision = ?", [earlier.revision])? == Some(earlier.token))
 }
 
-/// Has every other program read the corpus afresh.
+/// Deletes the earlier revisions, so that every other program reads the whole corpus again.
 pub fn forget_earlier(db: Db<'_>) -> Result<()> {
     db.execute(
         "DELETE FROM revisions WHERE revision < (SELECT revision FROM state)",
         [],
-    )?;
-    Ok(())
+    )
 }

@@ -1,7 +1,6 @@
 //! Pages' texts, with the zones of their lines.
 
 use linkweave_pages::Zone;
-use rusqlite::Row;
 
 use super::compression::decompress;
 use super::db::Db;
@@ -29,7 +28,7 @@ pub struct Packed {
 }
 
 impl Packed {
-    /// It is empty if no text was kept.
+    /// Decompresses the text, which is empty if none was kept.
     pub fn unpack(&self) -> Result<PageText> {
         let text = self.text.as_deref().map(decompress).transpose()?.unwrap_or_default();
         let zone = |&byte: &u8| ZONES.get(usize::from(byte)).copied().unwrap_or(Zone::Main);
@@ -47,17 +46,16 @@ impl Packed {
 }
 
 pub fn packed(db: Db<'_>, capture: CaptureId) -> Result<Packed> {
-    let read = |row: &Row<'_>| {
-        let (title, time, text, zones) = row.try_into()?;
-        Ok(Packed {
-            title,
-            time,
-            text,
-            zones,
-        })
-    };
     let query = "SELECT title, time, text, zones FROM contents JOIN captures ON id = capture WHERE capture = ?";
-    Ok(db.rows(query, [capture], read)?.pop().unwrap_or_default())
+    let packed = db.row(query, [capture], |row| {
+        Ok(Packed {
+            title: row.get(0)?,
+            time: row.get(1)?,
+            text: row.get(2)?,
+            zones: row.get(3)?,
+        })
+    })?;
+    Ok(packed.unwrap_or_default())
 }
 
 /// The captures of pages whose text was not kept, by id.

@@ -1,55 +1,67 @@
-//! The answers of archive files that wait for the last record. A large crawl has millions, so they are in a temporary
-//! table, which is no part of the corpus's file.
+//! The answers from archive files that cannot be judged until the last record is read.
+//!
+//! A large crawl has millions, so they wait in a temporary table, which is not part of the corpus's file.
 
 use linkweave_pages::{Capture, Content, Document, Failure, Outcome, Source, Url, milliseconds};
 use rusqlite::{Row, params};
 
 use super::db::{Db, text};
+use super::error::SqlResult;
 use crate::error::{Error, Result};
 use crate::time::system_time;
 
-/// What it takes for an answer to be added.
+/// The condition on which a waiting answer is added.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Proof {
-    Nothing,
-    /// A link to it, or else that it seems to be for a page of a site.
-    Site,
-    Link,
+pub enum Condition {
+    /// It is always added.
+    None,
+    /// A link must lead to it, or it must seem to be for a page of a site.
+    LinkedOrOnSite,
+    /// A link must lead to it.
+    Linked,
 }
 
 /// In the order of the variants.
-const PROOFS: [Proof; 3] = [Proof::Nothing, Proof::Site, Proof::Link];
+const CONDITIONS: [Condition; 3] = [Condition::None, Condition::LinkedOrOnSite, Condition::Linked];
 
 pub struct Waiting {
     pub capture: Capture,
-    pub proof: Proof,
+    pub condition: Condition,
     /// The number of its crawl, if our own crawler wrote it.
     pub crawl: Option<u32>,
 }
 
-/// If the transaction fails, the table goes with it.
+/// Creates the table. If the transaction fails, the table goes with it.
 pub fn begin(db: Db<'_>) -> Result<()> {
     // `detail` is a page's markup, a redirect's target or a failure's message.
-    Ok(db.connection.execute_batch(
+    db.execute_batch(
         "CREATE TEMP TABLE waiting (
-            id INTEGER PRIMARY KEY, url, time, source, status, media_type, partial, outcome, detail, proof, crawl, taken
+            id INTEGER PRIMARY KEY, url, time, source, status, media_type, partial, outcome, detail, condition, crawl, taken
         );
         CREATE INDEX temp.waiting_by_url ON waiting (url, taken, time);",
-    )?)
+    )
 }
 
 pub fn end(db: Db<'_>) -> Result<()> {
-    Ok(db.connection.execute_batch("DROP TABLE temp.waiting")?)
+    db.execute_batch("DROP TABLE temp.waiting")
 }
 
-/// Only a page's markup waits. That gives other links if they depended on its encoding or its headers.
+/// Whether a capture would come back from the table unchanged. Only a page's markup is kept there, so links that depend
+/// on the encoding or the headers would differ.
 pub fn can_wait(capture: &Capture) -> bool {
     capture
         .document()
         .is_none_or(|document| Document::from_html(document.html.clone(), &capture.url).links == document.links)
 }
 
-pub fn add(db: Db<'_>, Waiting { capture, proof, crawl }: &Waiting) -> Result<()> {
+pub fn add(
+    db: Db<'_>,
+    Waiting {
+        capture,
+        condition,
+        crawl,
+    }: &Waiting,
+) -> Result<()> {
     let detail = match &capture.content {
         Content::Page(document) => document.html.as_str(),
         Content::File => "",
@@ -67,23 +79,22 @@ pub fn add(db: Db<'_>, Waiting { capture, proof, crawl }: &Waiting) -> Result<()
             capture.is_partial,
             capture.outcome().name(),
             detail,
-            *proof as u8,
+            *condition as u8,
             crawl,
         ],
-    )?;
-    Ok(())
+    )
 }
 
 const ROWS: &str =
-    "SELECT url, time, source, status, media_type, partial, outcome, detail, proof, crawl, id FROM temp.waiting";
+    "SELECT url, time, source, status, media_type, partial, outcome, detail, condition, crawl, id FROM temp.waiting";
 
 /// The first answer after this one that still waits, with its number. Numbers begin at 1.
 pub fn next_after(db: Db<'_>, number: i64) -> Result<Option<(i64, Waiting)>> {
     let query = format!("{ROWS} WHERE id > ? AND NOT taken ORDER BY id LIMIT 1");
-    Ok(db.rows(&query, [number], |row| Ok((row.get(10)?, read(row)?)))?.pop())
+    db.row(&query, [number], |row| Ok((row.get(10)?, read(row)?)))
 }
 
-/// The answers that wait for a URL, up to a time, the oldest first. They then wait no more.
+/// Takes the answers that wait for a URL, up to a time, oldest first.
 pub fn take(db: Db<'_>, url: &str, until: i64) -> Result<Vec<Waiting>> {
     let chosen = "url = ? AND taken = 0 AND time <= ?";
     let answers = db.rows(&format!("{ROWS} WHERE {chosen} ORDER BY time, id"), (url, until), read)?;
@@ -96,18 +107,16 @@ pub fn take(db: Db<'_>, url: &str, until: i64) -> Result<Vec<Waiting>> {
     Ok(answers)
 }
 
-/// The last answer for a URL, be it taken or not.
+/// The last answer for a URL. One that still waits comes before one that has been taken.
 pub fn last_of(db: Db<'_>, url: &str) -> Result<Option<Waiting>> {
-    Ok(db
-        .rows(
-            &format!("{ROWS} WHERE url = ? ORDER BY taken, id DESC LIMIT 1"),
-            [url],
-            read,
-        )?
-        .pop())
+    db.row(
+        &format!("{ROWS} WHERE url = ? ORDER BY taken, id DESC LIMIT 1"),
+        [url],
+        read,
+    )
 }
 
-fn read(row: &Row<'_>) -> Result<Waiting> {
+fn read(row: &Row<'_>) -> SqlResult<Waiting> {
     let lost = || Error::damaged("a temporary table cannot be read");
     let url = Url::parse(text(row, 0)?).map_err(|_| lost())?;
     let detail = text(row, 7)?;
@@ -124,10 +133,10 @@ fn read(row: &Row<'_>) -> Result<Waiting> {
     capture.status = row.get(3)?;
     capture.media_type = row.get(4)?;
     capture.is_partial = row.get(5)?;
-    let proof = *PROOFS.get(usize::from(row.get::<_, u8>(8)?)).ok_or_else(lost)?;
+    let condition = *CONDITIONS.get(usize::from(row.get::<_, u8>(8)?)).ok_or_else(lost)?;
     Ok(Waiting {
         capture,
-        proof,
+        condition,
         crawl: row.get(9)?,
     })
 }

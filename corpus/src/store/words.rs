@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rusqlite::{Row, params};
 
 use super::db::{Db, blob};
+use super::error::SqlResult;
 use super::occurrences::Occurrences;
 use super::texts;
 use crate::error::Result;
@@ -14,12 +15,12 @@ use crate::text::{BlockMark, blocks};
 
 /// Raise this with any change to `words.sql`, to plain words, to the marks of blocks or to what a listing is.
 pub(super) const VERSION: u32 = 4;
-/// It stands between two blocks, so that no phrase runs from one into the next. No plain word is spelt so.
+/// The mark between two blocks, which keeps a phrase from running from one into the next. No plain word has this sign.
 const BLOCK_END: &str = "¶ ";
 /// How many texts are indexed at once, on all threads.
 const BATCH: usize = 512;
 
-/// A page's words on their way into the index.
+/// A page's words, ready to be written to the index.
 pub(super) struct NewWords {
     title: String,
     main: String,
@@ -70,35 +71,47 @@ impl NewWords {
     }
 }
 
-/// Makes the index afresh, unless this release would make the same.
+/// Makes the index again, unless it is of the present version.
 pub fn bring_up_to_date(db: Db<'_>) -> Result<()> {
-    let exists = db
-        .value::<i64>("SELECT 1 FROM sqlite_schema WHERE name = 'index_words_version'", [])?
-        .is_some();
+    let exists = db.exists("SELECT 1 FROM sqlite_schema WHERE name = 'index_words_version'", [])?;
     if exists && db.value("SELECT version FROM index_words_version", [])? == Some(VERSION) {
         return Ok(());
     }
-    db.connection.execute_batch(include_str!("words.sql"))?;
+
+    db.execute_batch(include_str!("words.sql"))?;
     db.execute("INSERT INTO index_words_version VALUES (?)", [VERSION])?;
+
     let query =
         "SELECT captures.id, url FROM captures JOIN pages ON pages.id = page WHERE has_text ORDER BY captures.id";
     let captures: Vec<(CaptureId, String)> = db.rows(query, [], |row| Ok(row.try_into()?))?;
     db.progress
         .begin("indexing the text", "pages", Some(captures.len() as u64))?;
     for batch in captures.chunks(BATCH) {
-        let packed = batch
-            .iter()
-            .map(|(capture, _)| texts::packed(db, *capture))
-            .collect::<Result<Vec<_>>>()?;
-        let read = |((_, url), packed): (&(CaptureId, String), &texts::Packed)| {
+        index_batch(db, batch)?;
+        db.progress.advance(batch.len() as u64)?;
+    }
+    Ok(())
+}
+
+/// Indexes some captures, each given with its URL. Their words are found on all threads.
+fn index_batch(db: Db<'_>, captures: &[(CaptureId, String)]) -> Result<()> {
+    let mut packed = Vec::with_capacity(captures.len());
+    for (capture, _) in captures {
+        packed.push(texts::packed(db, *capture)?);
+    }
+
+    let words: Result<Vec<_>> = captures
+        .par_iter()
+        .zip(&packed)
+        .map(|((_, url), packed)| {
             let page = packed.unpack()?;
             Ok(NewWords::new(url, page.title.as_deref(), &page.text, &page.zones))
-        };
-        let words = batch.par_iter().zip(&packed).map(read).collect::<Result<Vec<_>>>()?;
-        for (((capture, _), packed), words) in batch.iter().zip(&packed).zip(words) {
-            words.add(db, *capture, packed.title.as_deref())?;
-        }
-        db.progress.advance(batch.len() as u64)?;
+        })
+        .collect();
+
+    for (position, words) in words?.iter().enumerate() {
+        let (capture, _) = captures[position];
+        words.add(db, capture, packed[position].title.as_deref())?;
     }
     Ok(())
 }
@@ -136,7 +149,7 @@ pub struct Entry {
     pub blocks: Vec<BlockMark>,
 }
 
-/// The entries of some captures, whose ids must rise. One with no text has an empty entry.
+/// The entries of some captures, which must be sorted by id. A capture with no text has an empty entry.
 pub fn entries(db: Db<'_>, captures: &[CaptureId]) -> Result<Vec<Entry>> {
     /// Stepping over this many rows takes as long as finding one.
     const SHORT_GAP: CaptureId = 16;
@@ -158,7 +171,7 @@ pub fn entries(db: Db<'_>, captures: &[CaptureId]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn read_entry(row: &Row<'_>) -> Result<Entry> {
+fn read_entry(row: &Row<'_>) -> SqlResult<Entry> {
     let marks = blob(row, 4)?.unwrap_or_default().as_chunks().0;
     let blocks = marks.iter().map(|&bytes| BlockMark::from_bytes(bytes)).collect();
     Ok(Entry {

@@ -1,4 +1,4 @@
-//! Telling which category of tags a name means.
+//! Finds the category of tags that a name means.
 
 use std::collections::BTreeSet;
 
@@ -8,8 +8,8 @@ use linkweave_lru::words::folded;
 use super::entities::Entities;
 use crate::record::{FREE, Tag};
 
-/// The category that a name means: one that is spelt so, else one that differs only in letter case or accents, else a
-/// new one.
+/// The category that a name means. An exact match comes first, then one that differs only in letter case or accents.
+/// Otherwise the name is that of a new category.
 pub fn category_named(entities: &Entities, name: &str) -> String {
     spelling_among(&entities.categories(), name.trim())
 }
@@ -19,12 +19,8 @@ fn spelling_among(known: &BTreeSet<&str>, name: &str) -> String {
         return name.to_owned();
     }
     let wanted = folded(name);
-    known
-        .iter()
-        .copied()
-        .find(|category| folded(category) == wanted)
-        .unwrap_or(name)
-        .to_owned()
+    let alike = known.iter().copied().find(|category| folded(category) == wanted);
+    alike.unwrap_or(name).to_owned()
 }
 
 /// The categories that the columns of one table mean.
@@ -37,7 +33,7 @@ impl<'t> TableCategories<'t> {
         for name in &names {
             *spellings.entry(folded(name)).or_default() += 1;
         }
-        // Listing them takes a pass over all the entities.
+        // Listing the categories takes a pass over all the entities.
         let known = if names.is_empty() {
             BTreeSet::new()
         } else {

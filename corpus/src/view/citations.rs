@@ -21,23 +21,46 @@ pub(super) struct Citations {
     lists: HashMap<Slot, Vec<u8>>,
     has_all_lists: bool,
     unsaved: BTreeSet<Slot>,
-    /// The pages whose owner or copy has changed, each with those that the lists still count.
-    changed: HashMap<PageId, (Slot, Option<CaptureId>)>,
+    /// The pages whose owner or copy has changed, each with the state that the lists still count.
+    changed: HashMap<PageId, PageState>,
     /// Pages that some links counted for, and no longer do.
     former_destinations: HashSet<PageId>,
     /// Only the links in this part of their page are counted.
     place: Option<Place>,
 }
 
+/// Which list a page's links are counted in, and which capture they come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct PageState {
+    owner: Slot,
+    copy: Option<CaptureId>,
+}
+
+impl PageState {
+    /// The state of a page whose links are in no list.
+    const UNCOUNTED: Self = Self {
+        owner: NOBODY,
+        copy: None,
+    };
+
+    fn of(page: PageId, index: &Index) -> Self {
+        Self {
+            owner: index.owners.get(page),
+            copy: index.copy(page),
+        }
+    }
+}
+
 /// A page's links, to be added to a list or taken from it.
 struct Entry {
     page: PageId,
     copy: CaptureId,
+    /// 1 to add the links, or -1 to take them away.
     sign: i32,
 }
 
 impl Citations {
-    /// For an index that starts from nothing.
+    /// The citations of an index that starts from nothing.
     pub fn empty() -> Self {
         Self {
             has_all_lists: true,
@@ -47,7 +70,7 @@ impl Citations {
 
     /// Counts the links in one part of their pages, in one pass over all the links.
     pub fn in_place(db: Db<'_>, index: &Index, place: Place) -> Result<Self> {
-        let changed = index.copies().map(|(page, _)| (page, (NOBODY, None))).collect();
+        let changed = index.copies().map(|(page, _)| (page, PageState::UNCOUNTED)).collect();
         let mut citations = Self {
             place: Some(place),
             changed,
@@ -59,9 +82,7 @@ impl Citations {
 
     /// Call this before a page's owner or copy changes.
     pub fn note_change(&mut self, page: PageId, index: &Index) {
-        self.changed
-            .entry(page)
-            .or_insert((index.owners.get(page), index.copy(page)));
+        self.changed.entry(page).or_insert(PageState::of(page, index));
     }
 
     pub fn note_former_destination(&mut self, page: PageId) {
@@ -94,33 +115,42 @@ impl Citations {
         self.update_with_stale(db, index, stale)
     }
 
-    /// As [`update`](Self::update), but each list that changes is counted afresh. Where most of its pages have another
-    /// copy, that reads half as many links. No page may have changed hands.
+    /// Like [`update`](Self::update), but counts each list that changes again from nothing. If most of a list's pages
+    /// have another copy, that reads half as many links. No page may have changed owner.
     pub fn recount(&mut self, db: Db<'_>, index: &Index) -> Result<()> {
         let mut stale = self.take_stale_lists(db, index)?;
         stale.extend(
             self.changed
                 .values()
-                .map(|(owner, _)| *owner)
+                .map(|counted| counted.owner)
                 .filter(|&owner| owner < NOBODY),
         );
         self.update_with_stale(db, index, stale)
     }
 
+    /// Applies the noted changes, and counts the `stale` lists again from nothing.
     fn update_with_stale(&mut self, db: Db<'_>, index: &Index, stale: HashSet<Slot>) -> Result<()> {
         let mut entries = BTreeMap::<Slot, Vec<Entry>>::new();
         for (page, counted) in std::mem::take(&mut self.changed) {
-            let present = (index.owners.get(page), index.copy(page));
-            for ((owner, copy), sign) in [(counted, -1), (present, 1)] {
-                if let Some(copy) = copy.filter(|_| counted != present && owner < NOBODY && !stale.contains(&owner)) {
-                    entries.entry(owner).or_default().push(Entry { page, copy, sign });
+            let present = PageState::of(page, index);
+            if counted == present {
+                continue;
+            }
+            for (state, sign) in [(counted, -1), (present, 1)] {
+                if let Some(copy) = state.copy
+                    && state.owner < NOBODY
+                    && !stale.contains(&state.owner)
+                {
+                    entries.entry(state.owner).or_default().push(Entry { page, copy, sign });
                 }
             }
         }
+
         if !stale.is_empty() {
-            for (page, owner) in (0..).zip(index.owners.values()) {
-                if let Some(copy) = index.copy(page).filter(|_| stale.contains(owner)) {
-                    entries.entry(*owner).or_default().push(Entry { page, copy, sign: 1 });
+            for (page, copy) in index.copies() {
+                let owner = index.owners.get(page);
+                if stale.contains(&owner) {
+                    entries.entry(owner).or_default().push(Entry { page, copy, sign: 1 });
                 }
             }
         }
@@ -128,11 +158,11 @@ impl Citations {
             self.lists.insert(slot, Vec::new());
             self.unsaved.insert(slot);
         }
-        let mut counts = if entries.is_empty() {
-            Vec::new()
-        } else {
-            vec![0; index.len()]
-        };
+
+        if entries.is_empty() {
+            return Ok(());
+        }
+        let mut counts = vec![0; index.len()];
         for (slot, entries) in entries {
             self.apply(db, slot, entries, index, &mut counts)?;
         }
@@ -160,19 +190,15 @@ impl Citations {
         let mut stale: HashSet<_> = citing.into_iter().collect();
         // A link that was redirected back to its own page is in no list.
         for page in former {
-            let (owner, copy) = self
-                .changed
-                .get(&page)
-                .copied()
-                .unwrap_or((index.owners.get(page), index.copy(page)));
-            if copy.is_some() && owner < NOBODY {
-                stale.insert(owner);
+            let counted = self.changed.get(&page).copied().unwrap_or(PageState::of(page, index));
+            if counted.copy.is_some() && counted.owner < NOBODY {
+                stale.insert(counted.owner);
             }
         }
         Ok(stale)
     }
 
-    /// `counts` has a zero for each page, before and after.
+    /// Adds entries to one entity's list. `counts` is a buffer with a zero for each page, and is left that way.
     fn apply(
         &mut self,
         db: Db<'_>,
@@ -198,13 +224,14 @@ impl Citations {
         for (page, count) in decode(&former) {
             add(page, count as i32);
         }
-        // In the order in which the file has them.
+        // Reading is quickest in the order of the file.
         entries.sort_unstable_by_key(|entry| entry.copy);
         for Entry { page, copy, sign } in entries {
-            for destination in cited_pages(db, (page, copy), self.place, index.destinations.values())? {
+            for destination in cited_pages(db, page, copy, self.place, index.destinations.values())? {
                 add(destination, sign);
             }
         }
+
         cited.sort_unstable();
         let mut list = Vec::with_capacity(cited.len());
         for page in cited {
@@ -226,8 +253,10 @@ impl Citations {
     }
 }
 
-/// Each page is one number: its distance from the page before, doubled, plus 1 if a count follows. Most counts are 1,
-/// and are left out. A number takes seven bits to a byte, with the eighth set on all but its last.
+/// Packs a list into bytes.
+///
+/// Each page is one number: twice its distance from the page before, plus 1 if a count follows. Most counts are 1, and
+/// are left out. A number has seven bits in each byte, and the eighth bit is set in all bytes but its last.
 fn encode(list: &[(PageId, u32)]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(3 * list.len());
     let mut write = |mut number: u32| {
@@ -255,7 +284,8 @@ fn decode(list: &[u8]) -> impl Iterator<Item = (PageId, u32)> {
     std::iter::from_fn(move || {
         let number = read_number(&mut bytes)?;
         page = page.wrapping_add(number >> 1);
-        Some((page, if number & 1 == 1 { read_number(&mut bytes)? } else { 1 }))
+        let count = if number & 1 == 1 { read_number(&mut bytes)? } else { 1 };
+        Some((page, count))
     })
 }
 

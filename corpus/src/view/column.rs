@@ -6,11 +6,12 @@ use crate::error::Result;
 use crate::ids::PageId;
 use crate::store::{self, Db};
 
+/// The number of pages in a chunk.
 const CHUNK: usize = 4096;
 
 #[derive(Clone, Default)]
 pub(super) struct Column {
-    /// Its number in the file.
+    /// The column's number in the file.
     number: u8,
     values: Vec<u32>,
     changed_chunks: BTreeSet<usize>,
@@ -39,16 +40,17 @@ impl Column {
         self.values[page as usize]
     }
 
-    /// Gives the former value.
+    /// Sets a page's value, and returns the former one.
     pub fn set(&mut self, page: PageId, value: u32) -> u32 {
-        let former = std::mem::replace(&mut self.values[page as usize], value);
+        let former = self.get(page);
         if former != value {
+            self.values[page as usize] = value;
             self.changed_chunks.insert(page as usize / CHUNK);
         }
         former
     }
 
-    /// `initial` gives each new page's value.
+    /// Makes room for more pages. `initial` gives each new page's value.
     pub fn grow(&mut self, page_count: usize, initial: impl Fn(PageId) -> u32) {
         let known = self.values.len();
         if known < page_count {

@@ -11,14 +11,15 @@ use crate::warning::Warning;
 
 pub fn gaps_in(db: Db<'_>, period: Period) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
-    if !store::captures::any_in(db, period)? && !store::imported::any_stands(db, period)? {
+    if !store::captures::any_in(db, period)? && !store::imported::any_in_force(db, period)? {
         warnings.push(Warning::EmptyPeriod);
     }
     warnings.extend(cut_window(db, period)?);
     Ok(warnings)
 }
 
-/// A crawl "at" a date takes the nearest captures on both sides of it, where a corpus "at" that date ends there.
+/// Warns if a period ends inside the window of a crawl of a web archive. Such a crawl takes the nearest captures on
+/// both sides of its date, but a corpus at that date has only the earlier ones.
 fn cut_window(db: Db<'_>, period: Period) -> Result<Option<Warning>> {
     let mut window_ends = HashMap::new();
     for job in store::jobs::all(db)? {
@@ -41,7 +42,10 @@ fn cut_window(db: Db<'_>, period: Period) -> Result<Option<Warning>> {
             last = last.max(time);
         }
     })?;
-    Ok((captures > 0).then(|| Warning::EndsInAWindow {
+    if captures == 0 {
+        return Ok(None);
+    }
+    Ok(Some(Warning::EndsInAWindow {
         captures,
         last: system_time(last),
     }))

@@ -4,30 +4,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_lru::words::{counted, quoted};
+use linkweave_lru::words::counted;
 use linkweave_lru::{Boundary, Prefix};
 
 use super::boundaries::Boundaries;
-use super::shared::{SharedPrefixes, merges_to_make};
-use crate::error::{Error, Result};
+use super::shared::{self, SharedPrefixes};
+use crate::error::{ArgumentFault, Error, Result};
 use crate::ids::{EntityId, Slot};
 use crate::record::{FREE, Record, Status};
 use crate::store::{self, Db};
-use crate::warning::Cases;
+use crate::warning::SharedPrefix;
 
 #[derive(Default)]
 pub struct Entities {
-    /// By slot, and with those that are gone.
+    /// Every entity, by slot, including those that are gone.
     records: Vec<Record>,
     slots: HashMap<EntityId, Slot>,
     highest_id: EntityId,
     rules: BTreeMap<String, Boundary>,
-    /// The entities that a rule made and that are gone, each after the prefix that it had.
+    /// The entities that a rule made and that are gone, sorted by the prefix that they had.
     retired: BTreeSet<(String, Slot)>,
-    /// Listing entities and drawing their network need none.
+    /// Built on first use, since listing entities and drawing their network do not need it.
     claims: OnceLock<Claims>,
 }
 
+/// Which entity has each prefix.
 #[derive(Default)]
 struct Claims {
     boundaries: Boundaries,
@@ -35,6 +36,16 @@ struct Claims {
 }
 
 impl Claims {
+    fn new(rules: &BTreeMap<String, Boundary>, records: &[Record]) -> Self {
+        let mut claims = Self::default();
+        for (trigger, &boundary) in rules {
+            claims.boundaries.set_rule(trigger, Some(boundary));
+        }
+        for slot in 0..records.len() as Slot {
+            claims.add(slot, records);
+        }
+        claims
+    }
     fn add(&mut self, slot: Slot, records: &[Record]) {
         for (former, prefix) in self.boundaries.claim(slot, &records[slot as usize]) {
             self.shared.add(prefix, [former, slot], records, &mut self.boundaries);
@@ -43,13 +54,14 @@ impl Claims {
 }
 
 impl Entities {
-    /// Reads the rules, and the entities that changed after a revision or else all of them.
+    /// Reads the rules, and the entities that changed after a revision. With no revision, reads all the entities.
     pub(super) fn follow(&mut self, db: Db<'_>, after: Option<i64>) -> Result<()> {
         let rules = store::entities::read_rules(db)?;
         if rules != self.rules {
             self.rules = rules;
             self.claims = OnceLock::new();
         }
+
         let mut changed = store::entities::read(db, after)?;
         changed.sort_unstable_by_key(|(slot, _)| *slot);
         let slots: Vec<_> = changed.iter().map(|(slot, _)| *slot).collect();
@@ -58,22 +70,10 @@ impl Entities {
             self.slots.reserve(slots.len());
         }
         for (slot, record) in changed {
-            if slot as usize == self.records.len() {
-                self.push(record);
-                continue;
-            }
-            if self
-                .records
-                .get(slot as usize)
-                .is_none_or(|known| known.id != record.id)
-            {
-                return Err(Error::damaged("an entity is missing"));
-            }
-            let former = self.swap(slot, record);
-            if let Some(claims) = self.claims.get_mut() {
-                claims.boundaries.release(slot, &former);
-            }
+            self.put_stored(slot, record)?;
         }
+
+        // Prefixes are claimed only now, when all the old ones have been released.
         if let Some(claims) = self.claims.get_mut() {
             for &slot in &slots {
                 claims.add(slot, &self.records);
@@ -83,18 +83,32 @@ impl Entities {
         Ok(())
     }
 
+    /// Puts an entity from the file in its slot, and releases the prefixes that it had before.
+    fn put_stored(&mut self, slot: Slot, record: Record) -> Result<()> {
+        if slot as usize == self.records.len() {
+            self.push(record);
+            return Ok(());
+        }
+        if self
+            .records
+            .get(slot as usize)
+            .is_none_or(|known| known.id != record.id)
+        {
+            return Err(Error::damaged("an entity is missing"));
+        }
+
+        let former = self.swap(slot, record);
+        if let Some(claims) = self.claims.get_mut() {
+            claims.boundaries.release(slot, &former);
+        }
+        Ok(())
+    }
+
     pub fn boundaries(&self) -> &Boundaries {
-        let build = || {
-            let mut claims = Claims::default();
-            for (trigger, &boundary) in &self.rules {
-                claims.boundaries.set_rule(trigger, Some(boundary));
-            }
-            for slot in 0..self.records.len() as Slot {
-                claims.add(slot, &self.records);
-            }
-            claims
-        };
-        &self.claims.get_or_init(build).boundaries
+        &self
+            .claims
+            .get_or_init(|| Claims::new(&self.rules, &self.records))
+            .boundaries
     }
 
     /// One more than the highest slot.
@@ -106,12 +120,13 @@ impl Entities {
         &self.records[slot as usize]
     }
 
-    /// The entity of a page's owner, if it has one.
+    /// The entity in a slot that the index gave as a page's owner. The page may have none.
     pub fn owner(&self, owner: Slot) -> Option<&Record> {
         self.records.get(owner as usize)
     }
 
-    pub fn living(&self) -> impl Iterator<Item = (Slot, &Record)> + Clone {
+    /// The entities that are not gone.
+    pub fn existing(&self) -> impl Iterator<Item = (Slot, &Record)> + Clone {
         (0..).zip(&self.records).filter(|(_, record)| !record.gone)
     }
 
@@ -120,20 +135,20 @@ impl Entities {
         self.slots.get(&id).copied()
     }
 
-    /// An entity, then those that it was merged into in turn.
-    pub fn lineage(&self, id: EntityId) -> impl Iterator<Item = Slot> {
+    /// An entity, then the entity that it was merged into, and so on.
+    pub fn merge_chain(&self, id: EntityId) -> impl Iterator<Item = Slot> {
         let next = |&slot: &Slot| self.own_slot(self.get(slot).merged_into?);
         std::iter::successors(self.own_slot(id), next).take(self.records.len())
     }
 
     /// The entity that an id now stands for.
-    pub fn heir(&self, id: EntityId) -> Option<Slot> {
-        self.lineage(id).last().filter(|&slot| !self.get(slot).gone)
+    pub fn current_slot(&self, id: EntityId) -> Option<Slot> {
+        self.merge_chain(id).last().filter(|&slot| !self.get(slot).gone)
     }
 
-    /// As [`heir`](Self::heir), for an id that the user gave.
+    /// Like [`current_slot`](Self::current_slot), with an error for an id that stands for no entity.
     pub fn slot(&self, id: EntityId) -> Result<Slot> {
-        self.heir(id).ok_or_else(|| match self.own_slot(id) {
+        self.current_slot(id).ok_or_else(|| match self.own_slot(id) {
             Some(slot) => Error::EntityGone {
                 id,
                 name: self.get(slot).name.clone(),
@@ -142,7 +157,7 @@ impl Entities {
         })
     }
 
-    /// In order, each once.
+    /// The slots of these entities, in the same order, without repeats.
     pub fn slots_of(&self, ids: &[EntityId]) -> Result<Vec<Slot>> {
         let mut slots = Vec::new();
         let mut seen = HashSet::new();
@@ -156,13 +171,16 @@ impl Entities {
     }
 
     /// These entities, or else the IN ones.
-    pub fn slots_or_in(&self, ids: Option<&[EntityId]>) -> Result<Vec<Slot>> {
-        ids.map_or_else(|| Ok(self.with_statuses(&[Status::In])), |ids| self.slots_of(ids))
+    pub fn chosen_or_in(&self, ids: Option<&[EntityId]>) -> Result<Vec<Slot>> {
+        match ids {
+            Some(ids) => self.slots_of(ids),
+            None => Ok(self.with_statuses(&[Status::In])),
+        }
     }
 
-    /// By id.
+    /// The entities that have one of these statuses, sorted by id.
     pub fn with_statuses(&self, statuses: &[Status]) -> Vec<Slot> {
-        let chosen = self.living().filter(|(_, record)| statuses.contains(&record.status));
+        let chosen = self.existing().filter(|(_, record)| statuses.contains(&record.status));
         let mut slots: Vec<_> = chosen.map(|(slot, _)| slot).collect();
         slots.sort_by_key(|&slot| self.get(slot).id);
         slots
@@ -182,38 +200,36 @@ impl Entities {
     }
 
     pub fn categories(&self) -> BTreeSet<&str> {
-        let all = self
-            .living()
-            .flat_map(|(_, record)| &record.tags)
-            .map(|(category, _)| category.as_str());
-        all.filter(|&category| category != FREE)
-            .collect::<HashSet<_>>()
-            .into_iter()
-            .collect()
+        // Many tags share a few categories, and a hash set drops the repeats more quickly than a sorted one.
+        let mut categories = HashSet::new();
+        for (_, record) in self.existing() {
+            categories.extend(record.tags.iter().map(|(category, _)| category.as_str()));
+        }
+        categories.remove(FREE);
+        categories.into_iter().collect()
+    }
+
+    pub fn category_names(&self) -> Vec<String> {
+        self.categories().into_iter().map(String::from).collect()
     }
 
     pub fn check_category(&self, category: &str) -> Result<()> {
-        let known = self.categories();
-        if known.contains(category) {
+        if self.categories().contains(category) {
             return Ok(());
         }
-        let names: Vec<_> = known.iter().map(|name| quoted(name)).collect();
-        let names = if names.is_empty() {
-            "none".to_owned()
-        } else {
-            names.join(", ")
-        };
-        Err(Error::Argument(format!(
-            "there is no category {}; the categories are: {names}",
-            quoted(category)
-        )))
+        Err(ArgumentFault::NoCategory {
+            name: category.to_owned(),
+            known: self.category_names(),
+        }
+        .into())
     }
 
-    pub fn merges_to_make(&self) -> Cases {
-        merges_to_make(self.living().map(|(_, record)| record))
+    /// The prefixes that two edited entities have in different spellings.
+    pub fn shared_prefixes(&self) -> Vec<SharedPrefix> {
+        shared::find(self.existing().map(|(_, record)| record))
     }
 
-    /// For a message: the entities if they are few, else their number and the first ones.
+    /// Names entities for a message. If there are several, it gives their number and the first few.
     pub fn named(&self, slots: &[Slot]) -> String {
         const SHOWN: usize = 3;
         let names: Vec<_> = slots
@@ -231,18 +247,16 @@ impl Entities {
 
     /// The oldest entity that had this prefix by a rule, and is gone.
     pub fn retired_with(&self, prefix: &str) -> Option<Slot> {
-        self.retired
-            .range((prefix.to_owned(), 0)..)
-            .next()
-            .filter(|(known, _)| known == prefix)
-            .map(|(_, slot)| *slot)
+        let (known, slot) = self.retired.range((prefix.to_owned(), 0)..).next()?;
+        (known == prefix).then_some(*slot)
     }
 
-    /// The id for a new entity: this one if it is free.
+    /// The id for a new entity, which is the wanted one if that is free.
     pub fn free_id(&self, wanted: Option<EntityId>) -> EntityId {
-        wanted
-            .filter(|id| !self.slots.contains_key(id))
-            .unwrap_or(self.highest_id + 1)
+        match wanted {
+            Some(id) if !self.slots.contains_key(&id) => id,
+            _ => self.highest_id + 1,
+        }
     }
 
     /// Adds an entity, without claiming any prefix for it.
@@ -250,15 +264,17 @@ impl Entities {
         let slot = self.records.len() as Slot;
         self.slots.insert(record.id, slot);
         self.highest_id = self.highest_id.max(record.id);
-        self.retired
-            .extend(record.retired_prefix.clone().map(|prefix| (prefix, slot)));
+        if let Some(prefix) = &record.retired_prefix {
+            self.retired.insert((prefix.clone(), slot));
+        }
         self.records.push(record);
         slot
     }
 
-    /// Puts an entity in a slot. Gives the former one, and the prefixes that it takes from others.
+    /// Puts an entity in a slot. Returns the former entity, and each prefix that the new one takes from another.
     pub fn replace(&mut self, slot: Slot, record: Record) -> (Record, Vec<(Slot, Prefix)>) {
         if record.prefixes != self.get(slot).prefixes {
+            // The claims must exist before the change, to tell which prefixes it takes from others.
             self.boundaries();
         }
         let former = self.swap(slot, record);
@@ -302,8 +318,9 @@ impl Entities {
         if let Some(prefix) = self.records[slot as usize].retired_prefix.clone() {
             self.retired.remove(&(prefix, slot));
         }
-        self.retired
-            .extend(record.retired_prefix.clone().map(|prefix| (prefix, slot)));
+        if let Some(prefix) = &record.retired_prefix {
+            self.retired.insert((prefix.clone(), slot));
+        }
         std::mem::replace(&mut self.records[slot as usize], record)
     }
 }

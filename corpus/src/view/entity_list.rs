@@ -1,21 +1,19 @@
-//! Entities as a program gets them.
+//! Lists entities for a program, and counts them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use linkweave_lru::Lru;
-use linkweave_lru::words::folded;
 use rayon::prelude::*;
 
-use super::categories::category_named;
-use super::entities::Entities;
+use super::entity_filter::{EntityFilter, NameSearch};
 use super::state::View;
-use super::ties::Counts;
+use super::ties::{Counts, Figures, Ties};
 use crate::error::Result;
 use crate::ids::{EntityId, Slot};
 use crate::job::JobStatus;
-use crate::prefixes::{as_url, key, written};
+use crate::prefixes::{as_url, user_prefix};
 use crate::record::{FREE, Record, Status};
 use crate::store::Db;
 use crate::time::system_time;
@@ -26,13 +24,13 @@ use crate::time::system_time;
 pub struct Entity {
     /// Its number.
     pub id: EntityId,
-    /// Its name, which need not differ from others.
+    /// Its name. Two entities may have the same name.
     pub name: String,
-    /// What the user has decided of it.
+    /// What the user has decided about it.
     pub status: Status,
     /// Its prefixes.
     pub prefixes: Vec<String>,
-    /// The one that was imported, or else its first start page or prefix.
+    /// Its imported home page, or else its first start page or prefix.
     pub home_page: Option<String>,
     /// Where its crawls begin.
     pub start_pages: Vec<String>,
@@ -46,7 +44,7 @@ pub struct Entity {
     pub outdegree: u32,
     /// How many of its pages have been seen.
     pub pages: u32,
-    /// How many have been read.
+    /// How many of its pages have been read.
     pub crawled_pages: u32,
     /// How many links there are between its own pages.
     pub internal_links: u64,
@@ -92,18 +90,9 @@ impl Entity {
         }
     }
 
-    /// Its prefixes as URLs, for other tools. One that no URL reads back as stays as it is.
+    /// Its prefixes as URLs, for other tools. A prefix stays as it is if no URL would be read back as that prefix.
     pub fn prefix_urls(&self) -> Vec<String> {
-        let portable = |prefix: &String| {
-            let url = as_url(prefix);
-            let with_www = url.replacen("://", "://www.", 1);
-            let reads_back = |url: &String| written(url).is_ok_and(|read| read.to_string() == *prefix);
-            [url, with_www]
-                .into_iter()
-                .find(reads_back)
-                .unwrap_or_else(|| prefix.clone())
-        };
-        self.prefixes.iter().map(portable).collect()
+        self.prefixes.iter().map(|prefix| portable_url(prefix)).collect()
     }
 
     /// Its prefixes as LRUs.
@@ -115,143 +104,30 @@ impl Entity {
     }
 }
 
+fn portable_url(prefix: &str) -> String {
+    let url = as_url(prefix);
+    let with_www = url.replacen("://", "://www.", 1);
+    for candidate in [url, with_www] {
+        if user_prefix(&candidate).is_ok_and(|read| read.to_string() == prefix) {
+            return candidate;
+        }
+    }
+    prefix.to_owned()
+}
+
 fn is_crawled(record: &Record, counts: &Counts) -> bool {
     counts.crawled_pages > 0 || record.crawled_elsewhere
-}
-
-/// Which entities to list. All that is given must hold, and by default every entity is listed.
-#[derive(Debug, Clone, Default)]
-#[must_use]
-pub struct EntityFilter {
-    statuses: Option<Vec<Status>>,
-    ids: Option<Vec<EntityId>>,
-    search: Option<String>,
-    tags: Vec<(Option<String>, Vec<String>)>,
-    untagged: Vec<Option<String>>,
-    crawled: Option<bool>,
-    offset: usize,
-    limit: Option<usize>,
-}
-
-impl EntityFilter {
-    /// Every entity.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Only those with one of these statuses.
-    pub fn statuses(self, statuses: &[Status]) -> Self {
-        Self {
-            statuses: Some(statuses.to_vec()),
-            ..self
-        }
-    }
-
-    /// Only these.
-    pub fn ids(self, ids: &[EntityId]) -> Self {
-        Self {
-            ids: Some(ids.to_vec()),
-            ..self
-        }
-    }
-
-    /// Only those with this text in their name, a prefix or a start page. Letter case and accents do not matter.
-    pub fn search(self, text: &str) -> Self {
-        Self {
-            search: Some(text.to_owned()),
-            ..self
-        }
-    }
-
-    /// Only those that have one of these values in a category; or with no category, as any tag.
-    pub fn tagged(mut self, category: Option<&str>, values: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.tags
-            .push((category.map(String::from), values.into_iter().map(Into::into).collect()));
-        self
-    }
-
-    /// Only those that have no value in a category; or with no category, no tag at all.
-    pub fn untagged(mut self, category: Option<&str>) -> Self {
-        self.untagged.push(category.map(String::from));
-        self
-    }
-
-    /// Only those of which some page was read, or only the others.
-    pub fn crawled(self, is_crawled: bool) -> Self {
-        Self {
-            crawled: Some(is_crawled),
-            ..self
-        }
-    }
-
-    /// Leaves out the first so many.
-    pub fn offset(self, count: usize) -> Self {
-        Self { offset: count, ..self }
-    }
-
-    /// No more than so many.
-    pub fn limit(self, count: usize) -> Self {
-        Self {
-            limit: Some(count),
-            ..self
-        }
-    }
-
-    /// For each slot, whether it passes by its id and its tags.
-    pub(crate) fn mask_of_any_status(&self, entities: &Entities) -> Result<Vec<bool>> {
-        let filter = self.with_known_categories(entities)?;
-        let mut mask = entities.mask(self.ids.as_deref())?;
-        for (slot, passes) in (0..).zip(&mut mask) {
-            let record = entities.get(slot);
-            *passes = *passes && !record.gone && filter.admits_tags(record);
-        }
-        Ok(mask)
-    }
-
-    pub(crate) fn admits_status(&self, status: Status) -> bool {
-        self.statuses.as_ref().is_none_or(|statuses| statuses.contains(&status))
-    }
-
-    /// With its categories spelt as the corpus has them.
-    fn with_known_categories(&self, entities: &Entities) -> Result<Self> {
-        let mut filter = self.clone();
-        for category in filter.tags.iter_mut().filter_map(|(category, _)| category.as_mut()) {
-            *category = category_named(entities, category);
-            entities.check_category(category)?;
-        }
-        for category in filter.untagged.iter_mut().flatten() {
-            *category = category_named(entities, category);
-        }
-        Ok(filter)
-    }
-
-    fn admits_tags(&self, record: &Record) -> bool {
-        let values = |category: &Option<String>| {
-            let is_in = |known: &String| category.as_ref().is_none_or(|category| category == known);
-            record
-                .tags
-                .iter()
-                .filter(|(known, _)| is_in(known))
-                .map(|(_, value)| value)
-                .collect::<Vec<_>>()
-        };
-        self.untagged.iter().all(|category| values(category).is_empty())
-            && self
-                .tags
-                .iter()
-                .all(|(category, wanted)| values(category).iter().any(|value| wanted.contains(value)))
-    }
 }
 
 /// The entities that passed a filter.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EntityList {
-    /// By status and then by id, but DISCOVERED ones by falling indegree.
+    /// The entities, sorted by status and then by id. DISCOVERED ones are sorted by indegree, the highest first.
     pub entities: Vec<Entity>,
     /// How many passed, before any offset or limit.
     pub total: usize,
-    /// How many of each other status only the choice of statuses kept out.
+    /// For each status that was not chosen, how many entities pass the rest of the filter.
     pub hidden: Vec<(Status, usize)>,
     /// All the corpus's categories of tags.
     pub categories: Vec<String>,
@@ -261,26 +137,15 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
     let jobs = view.jobs(db)?;
     let (ties, figures) = view.network(db)?;
     let entities = ties.entities;
-    let filter = filter.with_known_categories(entities)?;
-    let search = filter.search.as_deref().map(|text| Search::new(text, entities));
-    let candidates = match &filter.ids {
-        Some(ids) => entities.slots_of(ids)?,
-        None => entities.with_statuses(&Status::ALL),
-    };
+
     let mut slots = Vec::new();
     let mut hidden = BTreeMap::new();
-    for slot in candidates {
-        let record = entities.get(slot);
-        let passes = ties.is_known(slot, figures)
-            && filter
-                .crawled
-                .is_none_or(|wanted| wanted == is_crawled(record, &figures[slot as usize]))
-            && filter.admits_tags(record)
-            && search.as_ref().is_none_or(|search| search.finds(slot, record));
-        if passes && filter.admits_status(record.status) {
+    for slot in passing_with_any_status(&ties, figures, filter)? {
+        let status = entities.get(slot).status;
+        if filter.admits_status(status) {
             slots.push(slot);
-        } else if passes {
-            *hidden.entry(record.status).or_default() += 1;
+        } else {
+            *hidden.entry(status).or_default() += 1;
         }
     }
     slots.sort_by_cached_key(|&slot| match entities.get(slot).status {
@@ -290,50 +155,39 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
 
     let last_jobs = jobs.last_of_each(entities);
     let entity = |&slot: &Slot| {
-        Entity::new(
-            entities.get(slot),
-            &figures[slot as usize],
-            last_jobs.get(&slot).map(|job| job.status),
-        )
+        let crawl_status = last_jobs.get(&slot).map(|job| job.status);
+        Entity::new(entities.get(slot), &figures[slot as usize], crawl_status)
     };
+    let shown = slots
+        .par_iter()
+        .skip(filter.offset)
+        .take(filter.limit.unwrap_or(usize::MAX));
     Ok(EntityList {
-        entities: slots
-            .par_iter()
-            .skip(filter.offset)
-            .take(filter.limit.unwrap_or(usize::MAX))
-            .map(entity)
-            .collect(),
+        entities: shown.map(entity).collect(),
         total: slots.len(),
         hidden: hidden.into_iter().collect(),
-        categories: entities.categories().into_iter().map(String::from).collect(),
+        categories: entities.category_names(),
     })
 }
 
-struct Search {
-    text: String,
-    /// Prefixes have no scheme and no `www`, which a pasted address does.
-    owner: Option<Slot>,
-}
-
-impl Search {
-    fn new(text: &str, entities: &Entities) -> Self {
-        let address = Some(text).filter(|text| text.contains("://") || text.starts_with("www."));
-        let owner = address.and_then(key).and_then(|key| entities.boundaries().owner(&key));
-        Self {
-            text: folded(text),
-            owner,
-        }
-    }
-
-    fn finds(&self, slot: Slot, record: &Record) -> bool {
-        let mut names = record
-            .prefixes
-            .iter()
-            .map(|held| &held.text)
-            .chain([&record.name])
-            .chain(&record.start_pages);
-        self.owner == Some(slot) || names.any(|name| folded(name).contains(&self.text))
-    }
+/// The entities that meet all of a filter's conditions, apart from that on their status.
+fn passing_with_any_status(ties: &Ties<'_>, figures: &Figures, filter: &EntityFilter) -> Result<Vec<Slot>> {
+    let entities = ties.entities;
+    let filter = filter.with_known_categories(entities)?;
+    let search = filter.search.as_deref().map(|text| NameSearch::new(text, entities));
+    let mut slots = match &filter.ids {
+        Some(ids) => entities.slots_of(ids)?,
+        None => entities.with_statuses(&Status::ALL),
+    };
+    slots.retain(|&slot| {
+        let record = entities.get(slot);
+        let is_crawled = is_crawled(record, &figures[slot as usize]);
+        ties.is_known(slot, figures)
+            && filter.crawled.is_none_or(|wanted| wanted == is_crawled)
+            && filter.admits_tags(record)
+            && search.as_ref().is_none_or(|search| search.finds(slot, record))
+    });
+    Ok(slots)
 }
 
 /// A corpus in figures.
@@ -354,7 +208,7 @@ pub struct Overview {
     pub entity_links: u64,
     /// The jobs that have yet to end.
     pub running: usize,
-    /// The jobs that a retry would take up.
+    /// The jobs that a retry would start again.
     pub to_retry: usize,
 }
 
@@ -367,7 +221,11 @@ pub fn overview(view: &mut View, db: Db<'_>) -> Result<Overview> {
         to_retry: jobs.unfinished(ties.entities).len(),
         ..Overview::default()
     };
-    for (slot, record) in ties.entities.living().filter(|(slot, _)| ties.is_known(*slot, figures)) {
+    for (slot, record) in ties
+        .entities
+        .existing()
+        .filter(|(slot, _)| ties.is_known(*slot, figures))
+    {
         let counts = &figures[slot as usize];
         *overview.entities.entry(record.status).or_default() += 1;
         overview.not_crawled += usize::from(record.status == Status::In && !is_crawled(record, counts));

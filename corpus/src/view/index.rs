@@ -1,10 +1,11 @@
 //! What the file's index says of each page.
 
-use linkweave_pages::Place;
+use linkweave_pages::{Place, Source};
 
 use super::column::Column;
 use crate::error::{Error, Result};
 use crate::ids::{CaptureId, PageId, Slot};
+use crate::store::captures::CaptureRow;
 use crate::store::{self, Db};
 
 /// The owner of a page that only hidden captures know of.
@@ -12,13 +13,15 @@ pub const UNSEEN: Slot = u32::MAX;
 /// The owner of a page that is in no entity.
 pub const NOBODY: Slot = u32::MAX - 1;
 
-/// Set in a page's copy if that was fetched, and not saved by hand.
-const LIVE: u32 = 1 << 31;
+/// This bit is set in `copies` if the capture was not saved by hand.
+const FETCHED: u32 = 1 << 31;
 
+/// Four numbers for each page. In the file, each column is known by its position here.
 #[derive(Clone, Default)]
 pub(super) struct Index {
+    /// The slot of the page's entity, or [`UNSEEN`] or [`NOBODY`].
     pub owners: Column,
-    /// The page that a link to it counts for.
+    /// The page that a link to this page counts for, after redirects.
     pub destinations: Column,
     /// The capture whose links count, or 0.
     copies: Column,
@@ -45,21 +48,18 @@ impl Index {
             copies: column(2)?,
             site_marks: column(3)?,
         };
-        let length = index.len();
-        let others = [&index.destinations, &index.copies, &index.site_marks];
-        let is_sound = length <= page_count
-            && others.iter().all(|column| column.values().len() == length)
-            && index
-                .destinations
-                .values()
-                .iter()
-                .max()
-                .is_none_or(|&page| (page as usize) < length);
-        if is_sound {
-            Ok(index)
-        } else {
-            Err(Error::damaged("its index is not whole"))
+        if index.len() > page_count || !index.is_consistent() {
+            return Err(Error::damaged("its index is not whole"));
         }
+        Ok(index)
+    }
+
+    /// Whether the columns have the same length, and every destination is a page.
+    fn is_consistent(&self) -> bool {
+        let others = [&self.destinations, &self.copies, &self.site_marks];
+        let last_destination = self.destinations.values().iter().max();
+        others.iter().all(|column| column.values().len() == self.len())
+            && last_destination.is_none_or(|&page| (page as usize) < self.len())
     }
 
     pub fn len(&self) -> usize {
@@ -73,8 +73,12 @@ impl Index {
         self.site_marks.grow(page_count, |_| 0);
     }
 
+    /// The capture whose links count, if the page has been read.
     pub fn copy(&self, page: PageId) -> Option<CaptureId> {
-        Some(self.copies.get(page) & !LIVE).filter(|&copy| copy != 0)
+        match self.copies.get(page) & !FETCHED {
+            0 => None,
+            copy => Some(copy),
+        }
     }
 
     /// The pages that have been read, by id, each with its copy.
@@ -82,16 +86,20 @@ impl Index {
         (0..)
             .zip(self.copies.values())
             .filter(|(_, copy)| **copy != 0)
-            .map(|(page, copy)| (page, copy & !LIVE))
+            .map(|(page, copy)| (page, copy & !FETCHED))
     }
 
     pub fn was_fetched(&self, page: PageId) -> bool {
-        self.copies.get(page) & LIVE != 0
+        self.copies.get(page) & FETCHED != 0
     }
 
-    pub fn set_copy(&mut self, page: PageId, copy: Option<CaptureId>, was_fetched: bool) {
-        self.copies
-            .set(page, copy.unwrap_or(0) | if was_fetched { LIVE } else { 0 });
+    pub fn set_copy(&mut self, page: PageId, copy: Option<&CaptureRow>) {
+        let value = match copy {
+            Some(copy) if copy.summary.source == Source::Saved => copy.id,
+            Some(copy) => copy.id | FETCHED,
+            None => 0,
+        };
+        self.copies.set(page, value);
     }
 
     pub fn save(&mut self, db: Db<'_>) -> Result<()> {
@@ -107,8 +115,10 @@ impl Index {
     }
 }
 
-/// A page's links as they count: each destination once, and never the page itself. With each comes the position of its
-/// first link, which is one in the content if the `places` are given and show any.
+/// The links of a page that count: each destination once, and never the page itself.
+///
+/// Each comes with the position of the first link to that destination. If `places` is given, a link in the content is
+/// preferred to one in the navigation.
 pub(super) fn counted_links(
     page: PageId,
     targets: &[PageId],
@@ -121,11 +131,11 @@ pub(super) fn counted_links(
         .zip(0..)
         .collect();
     // The targets differ from one another, so only redirects can make two of them one.
-    if links
+    let has_redirects = links
         .iter()
         .zip(targets)
-        .any(|((destination, _), target)| destination != target)
-    {
+        .any(|((destination, _), target)| destination != target);
+    if has_redirects {
         links.sort_unstable_by_key(|&(destination, position)| {
             (destination, places.get(position) == Some(&Place::Navigation), position)
         });
@@ -136,10 +146,11 @@ pub(super) fn counted_links(
     links
 }
 
-/// The pages that a copy of a page cites: in one place, or in any.
+/// The pages that a copy of a page cites. With a `place`, only the links in that part of the page count.
 pub(super) fn cited_pages(
     db: Db<'_>,
-    (page, copy): (PageId, CaptureId),
+    page: PageId,
+    copy: CaptureId,
     place: Option<Place>,
     destinations: &[PageId],
 ) -> Result<impl Iterator<Item = PageId> + use<>> {

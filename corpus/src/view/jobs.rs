@@ -15,12 +15,37 @@ use crate::store::{self, Db};
 use crate::time::system_time;
 
 /// Which jobs a call is about.
+///
+/// ```
+/// use linkweave_corpus::JobChoice;
+///
+/// // Job 4, and the last job of entity 12.
+/// let choice = JobChoice::new().jobs(&[4]).entities(&[12]);
+/// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[must_use]
 pub struct JobChoice {
-    /// The last job of each of these entities.
-    pub entities: Vec<EntityId>,
-    /// The jobs with these numbers.
-    pub jobs: Vec<JobId>,
+    entities: Vec<EntityId>,
+    jobs: Vec<JobId>,
+}
+
+impl JobChoice {
+    /// A choice of no job.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the last job of each of these entities.
+    pub fn entities(mut self, ids: &[EntityId]) -> Self {
+        self.entities.extend_from_slice(ids);
+        self
+    }
+
+    /// Adds the jobs with these numbers.
+    pub fn jobs(mut self, ids: &[JobId]) -> Self {
+        self.jobs.extend_from_slice(ids);
+        self
+    }
 }
 
 pub struct Jobs {
@@ -29,7 +54,7 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    /// Those of a period. If no program is crawling, the jobs that the file calls running were interrupted.
+    /// Reads the jobs of a period. If no program is crawling, the jobs that the file shows as running were interrupted.
     pub(super) fn read(db: Db<'_>, corpus: &Path, period: Period) -> Result<Self> {
         let mut rows = store::jobs::all(db)?;
         rows.retain(|row| row.is_of(period));
@@ -45,8 +70,8 @@ impl Jobs {
         &self.rows
     }
 
-    /// Those that are not undone.
-    pub fn standing(&self) -> impl Iterator<Item = &JobRow> {
+    /// The jobs that are not undone.
+    pub fn in_force(&self) -> impl Iterator<Item = &JobRow> {
         self.rows.iter().filter(|row| row.status != JobStatus::Undone)
     }
 
@@ -57,34 +82,29 @@ impl Jobs {
             .map_err(|_| Error::NoJob(id))
     }
 
-    /// Each entity's last job that stands.
+    /// Each entity's last job that is not undone.
     pub fn last_of_each(&self, entities: &Entities) -> HashMap<Slot, &JobRow> {
-        self.standing()
-            .filter_map(|row| Some((entities.heir(row.entity)?, row)))
+        self.in_force()
+            .filter_map(|row| Some((entities.current_slot(row.entity)?, row)))
             .collect()
     }
 
-    /// The jobs that did not finish, unless their entity has been crawled since. That of a merged entity is made
-    /// good only by a crawl that came after the merge.
+    /// The jobs that did not finish, unless their entity has been crawled again since.
     pub fn unfinished(&self, entities: &Entities) -> Vec<&JobRow> {
-        let last: HashMap<_, _> = self.standing().map(|row| (row.entity, row)).collect();
-        let is_made_good = |row: &JobRow| {
-            let lineage = || entities.lineage(row.entity).map(|slot| entities.get(slot));
-            lineage()
-                .zip(lineage().skip(1))
-                .any(|(part, whole)| last.get(&whole.id).is_some_and(|later| later.created >= part.modified))
-        };
-        let is_open = |row: &&JobRow| {
-            row.status.is_unfinished() && last[&row.entity].id == row.id && entities.heir(row.entity).is_some()
-        };
-        self.standing()
-            .filter(is_open)
-            .filter(|row| !is_made_good(row))
+        let last_jobs: HashMap<_, _> = self.in_force().map(|row| (row.entity, row)).collect();
+        self.in_force()
+            .filter(|row| row.status.is_unfinished() && last_jobs[&row.entity].id == row.id)
+            .filter(|row| entities.current_slot(row.entity).is_some())
+            .filter(|row| !is_crawled_after_merge(row.entity, &last_jobs, entities))
             .collect()
     }
 
-    /// Oldest first.
-    pub fn chosen(&self, choice: &JobChoice, entities: &Entities) -> Result<Vec<&JobRow>> {
+    /// The chosen jobs, or all of them, oldest first.
+    pub fn chosen(&self, choice: Option<&JobChoice>, entities: &Entities) -> Result<Vec<&JobRow>> {
+        let Some(choice) = choice else {
+            return Ok(self.rows.iter().collect());
+        };
+
         let mut wanted = HashSet::new();
         for &id in &choice.jobs {
             wanted.insert(self.get(id)?.id);
@@ -98,14 +118,10 @@ impl Jobs {
 
     /// The jobs of a choice, or all of them.
     pub fn list(&self, db: Db<'_>, choice: Option<&JobChoice>, entities: &Entities) -> Result<Vec<CrawlJob>> {
-        let rows = match choice {
-            Some(choice) => self.chosen(choice, entities)?,
-            None => self.rows.iter().collect(),
-        };
         let mut jobs = Vec::new();
-        for row in rows {
+        for row in self.chosen(choice, entities)? {
             let slot = entities
-                .lineage(row.entity)
+                .merge_chain(row.entity)
                 .last()
                 .ok_or_else(|| Error::damaged("an entity is missing"))?;
             jobs.push(CrawlJob {
@@ -124,4 +140,13 @@ impl Jobs {
         }
         Ok(jobs)
     }
+}
+
+/// Whether an entity was merged into another, and that other was crawled after the merge.
+fn is_crawled_after_merge(id: EntityId, last_jobs: &HashMap<EntityId, &JobRow>, entities: &Entities) -> bool {
+    let chain = || entities.merge_chain(id).map(|slot| entities.get(slot));
+    // The last change to a merged entity was its merge.
+    chain()
+        .zip(chain().skip(1))
+        .any(|(part, whole)| last_jobs.get(&whole.id).is_some_and(|job| job.created >= part.modified))
 }

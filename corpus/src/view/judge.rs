@@ -1,4 +1,4 @@
-//! Applying the shared rules, for redirects and for the copy that counts, to a corpus's captures.
+//! Applies the shared rules for redirects and for the counting copy to a corpus's captures.
 
 use hashbrown::HashSet;
 use linkweave_pages::{Arrival, Candidate, Outcome, Route, Source, Step, counting_copy, is_refusal};
@@ -10,8 +10,12 @@ use crate::ids::PageId;
 use crate::period::Period;
 use crate::store::captures::{CaptureRow, Origin};
 use crate::store::{self, Db};
+use crate::time::{MILLISECONDS_PER_SECOND, whole_seconds};
 
-/// The jobs and the steps that were undone, and what was seen outside a period.
+/// This many missing pages are enough to tell whether a site was refusing a crawl.
+pub const ENOUGH_MISSING: usize = 5;
+
+/// The captures that do not count: those of undone jobs and steps, and those outside a period.
 #[derive(Clone, Default)]
 pub(super) struct Hidden {
     undone: HashSet<Origin>,
@@ -39,12 +43,13 @@ impl Hidden {
     }
 }
 
-/// Whether two times may be one, where some files give only the second.
+/// Whether two times may be the same, given that some files have only whole seconds.
 pub fn is_same_moment(a: i64, b: i64) -> bool {
-    a == b || (a.div_euclid(1000) == b.div_euclid(1000) && (a % 1000 == 0 || b % 1000 == 0))
+    let is_whole = |time| time % MILLISECONDS_PER_SECOND == 0;
+    a == b || (whole_seconds(a) == whole_seconds(b) && (is_whole(a) || is_whole(b)))
 }
 
-/// The one of these captures of a page that counts, with every redirect taken at its word, if the page was read in it.
+/// Chooses the counting copy among some captures of one page, if the page was read in it. Every redirect is believed.
 pub fn read_copy<'a>(captures: impl IntoIterator<Item = &'a CaptureRow>) -> Option<&'a CaptureRow> {
     let captures: Vec<_> = captures.into_iter().collect();
     let candidates: Vec<Candidate> = captures.iter().map(|capture| capture.summary.into()).collect();
@@ -55,7 +60,8 @@ pub fn read_copy<'a>(captures: impl IntoIterator<Item = &'a CaptureRow>) -> Opti
 
 /// Whether a capture is the same answer as another, read more fully from an archive file.
 fn supersedes(fuller: &CaptureRow, other: &CaptureRow) -> bool {
-    let [new, old] = [&fuller.summary, &other.summary];
+    let new = &fuller.summary;
+    let old = &other.summary;
     if new.source != Source::Warc || new.status != old.status || !is_same_moment(new.time, old.time) {
         return false;
     }
@@ -66,22 +72,23 @@ fn supersedes(fuller: &CaptureRow, other: &CaptureRow) -> bool {
         || (old.outcome == new.outcome && gains && !loses)
 }
 
-/// It can judge the pages that it was made for.
+/// Decides which capture counts. It has the URLs needed for the pages that it was made for, and for no others.
 pub struct Judge<'a> {
     log: &'a Log,
     urls: &'a Urls,
     hidden: &'a Hidden,
 }
 
-/// Which of a page's captures tell of it.
+/// The captures that matter for one page.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Verdict<'a> {
-    /// The one that counts, if any is informative.
+    /// The capture that counts, if any is informative.
     pub copy: Option<&'a CaptureRow>,
-    /// The latest.
+    /// The latest capture.
     pub last: Option<&'a CaptureRow>,
-    /// The page that it stands for, if it was read under an old spelling and that page has been read too.
-    pub heir: Option<PageId>,
+    /// The page that replaces this one. It is set if this page was read under an old spelling, and has since been read
+    /// under the present one.
+    pub successor: Option<PageId>,
 }
 
 impl<'a> Verdict<'a> {
@@ -93,19 +100,27 @@ impl<'a> Verdict<'a> {
     /// The capture whose links count.
     pub fn read(&self) -> Option<&'a CaptureRow> {
         self.copy
-            .filter(|copy| copy.summary.outcome.is_read() && self.heir.is_none())
+            .filter(|copy| copy.summary.outcome.is_read() && self.successor.is_none())
     }
 
     pub fn redirect(&self) -> Option<PageId> {
-        self.heir.or(self.copy?.redirect)
+        self.successor.or(self.copy?.redirect)
     }
 
+    /// What a route does at this page.
     fn step(&self) -> Step<PageId> {
-        const MOVED: Option<u16> = Some(301);
-        match (self.heir, self.redirect(), self.shown()) {
-            (Some(heir), ..) => Step::Redirect(heir, MOVED),
-            (None, Some(target), Some(copy)) => Step::Redirect(target, copy.summary.status),
-            (_, _, Some(last)) if last.summary.outcome == Outcome::Wall => Step::Wall,
+        const MOVED_PERMANENTLY: u16 = 301;
+
+        if let Some(successor) = self.successor {
+            return Step::Redirect(successor, Some(MOVED_PERMANENTLY));
+        }
+        if let Some(copy) = self.copy
+            && let Some(target) = copy.redirect
+        {
+            return Step::Redirect(target, copy.summary.status);
+        }
+        match self.shown() {
+            Some(capture) if capture.summary.outcome == Outcome::Wall => Step::Wall,
             _ => Step::End,
         }
     }
@@ -119,7 +134,7 @@ impl<'a> Judge<'a> {
         urls: &'a mut Urls,
         hidden: &'a Hidden,
     ) -> Result<Self> {
-        urls.load(db, log.consulted_for(pages))?;
+        urls.load(db, log.needed_to_judge(pages))?;
         Ok(Self { log, urls, hidden })
     }
 
@@ -127,7 +142,8 @@ impl<'a> Judge<'a> {
         self.urls.get(page)
     }
 
-    /// A page's captures that are not hidden, oldest first. Of one answer that was taken twice, it has the fuller.
+    /// A page's captures that are not hidden, oldest first. If one answer was added twice, only the fuller capture is
+    /// listed.
     pub fn history(&self, page: PageId) -> Vec<&'a CaptureRow> {
         let mut captures: Vec<_> = self
             .log
@@ -139,12 +155,12 @@ impl<'a> Judge<'a> {
             return captures;
         }
         let mut kept = Vec::with_capacity(captures.len());
-        for second in captures.chunk_by(|a, b| a.summary.time.div_euclid(1000) == b.summary.time.div_euclid(1000)) {
-            kept.extend(
-                second
-                    .iter()
-                    .filter(|capture| !second.iter().any(|other| supersedes(other, capture))),
-            );
+        for in_one_second in captures.chunk_by(|a, b| whole_seconds(a.summary.time) == whole_seconds(b.summary.time)) {
+            for &capture in in_one_second {
+                if !in_one_second.iter().any(|other| supersedes(other, capture)) {
+                    kept.push(capture);
+                }
+            }
         }
         kept
     }
@@ -169,7 +185,7 @@ impl<'a> Judge<'a> {
         ))
     }
 
-    /// With every redirect taken at its word. Redirects are judged by this, so that no judgement waits for another.
+    /// The verdict if every redirect is believed. Redirects are judged by this, so that no verdict depends on another.
     fn at_face_value(&self, page: PageId) -> Verdict<'a> {
         self.choose(page, |_| None)
     }
@@ -185,24 +201,29 @@ impl<'a> Judge<'a> {
         let candidate = |capture: &&CaptureRow| Candidate {
             summary: capture.summary,
             arrival: arrival(capture),
-            is_refusal: capture.summary.is_missing()
-                && is_refusal(
-                    self.log
-                        .only_missing(capture.origin)
-                        .into_iter()
-                        .map(|page| self.url(page)),
-                ),
+            is_refusal: self.is_refusal(capture),
         };
         let candidates: Vec<_> = history.iter().map(candidate).collect();
-        let was_read = |heir: &PageId| {
-            self.history(*heir)
-                .iter()
-                .any(|capture| capture.summary.outcome.is_read())
-        };
+        let successor = self.log.successor(page);
         Verdict {
             copy: counting_copy(&candidates).map(|position| history[position]),
             last: history.last().copied(),
-            heir: self.log.heir(page).filter(was_read).filter(|_| !history.is_empty()),
+            successor: successor.filter(|&successor| !history.is_empty() && self.was_ever_read(successor)),
         }
+    }
+
+    /// Whether a capture is a 404 from a site that gave that answer to its whole job.
+    fn is_refusal(&self, capture: &CaptureRow) -> bool {
+        if !capture.summary.is_missing() {
+            return false;
+        }
+        let missing = self.log.missing_without_any_page(capture.origin);
+        is_refusal(missing.into_iter().map(|page| self.url(page)))
+    }
+
+    fn was_ever_read(&self, page: PageId) -> bool {
+        self.history(page)
+            .iter()
+            .any(|capture| capture.summary.outcome.is_read())
     }
 }

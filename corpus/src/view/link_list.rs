@@ -1,4 +1,4 @@
-//! The links between pages as a program gets them.
+//! Lists the links between pages for a program.
 
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -13,7 +13,7 @@ use crate::ids::{CaptureId, EntityId, JobId, PageId, Slot};
 use crate::store::{self, Db};
 use crate::time::system_time;
 
-/// About how many links, and of how many pages at most, are read while the file is locked once.
+/// A transaction ends once it has read this many links, or the links of [`BATCH_PAGES`] pages.
 const BATCH_LINKS: usize = 1 << 14;
 const BATCH_PAGES: usize = 1 << 13;
 
@@ -21,13 +21,13 @@ const BATCH_PAGES: usize = 1 << 13;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Link {
-    /// The page that has it.
+    /// The URL of the page that has the link.
     pub source: Arc<str>,
-    /// Where its recorded redirects end.
+    /// The URL that the link leads to, after any known redirects.
     pub target: String,
-    /// Its text.
+    /// The link's text.
     pub text: String,
-    /// Where it stands on its page. A page that was read under format 1 or from a WAT file does not tell.
+    /// Where the link is on its page. That is not known for a page read under format 1 or from a WAT file.
     pub place: Option<Place>,
     /// The source's entity.
     pub source_entity: EntityId,
@@ -39,7 +39,7 @@ pub struct Link {
     pub job: Option<JobId>,
 }
 
-/// Which links to list. All that is given must hold, and by default every link is listed.
+/// Which links to list. A link must meet every condition that is given. By default every link is listed.
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct LinkFilter {
@@ -51,12 +51,12 @@ pub struct LinkFilter {
 }
 
 impl LinkFilter {
-    /// Every link.
+    /// A filter that every link passes.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Only those from these entities.
+    /// Keeps the links from these entities.
     pub fn sources(self, ids: &[EntityId]) -> Self {
         Self {
             sources: Some(ids.to_vec()),
@@ -64,7 +64,7 @@ impl LinkFilter {
         }
     }
 
-    /// Only those to these entities.
+    /// Keeps the links to these entities.
     pub fn targets(self, ids: &[EntityId]) -> Self {
         Self {
             targets: Some(ids.to_vec()),
@@ -72,7 +72,7 @@ impl LinkFilter {
         }
     }
 
-    /// Only those that are known to stand in this part of their page.
+    /// Keeps the links that are known to be in this part of their page.
     pub fn place(self, place: Place) -> Self {
         Self {
             place: Some(place),
@@ -80,12 +80,12 @@ impl LinkFilter {
         }
     }
 
-    /// Leaves out the first so many.
+    /// Skips this many links at the start of the list.
     pub fn offset(self, count: usize) -> Self {
         Self { offset: count, ..self }
     }
 
-    /// No more than so many.
+    /// Lists at most this many links.
     pub fn limit(self, count: usize) -> Self {
         Self {
             limit: Some(count),
@@ -96,11 +96,12 @@ impl LinkFilter {
 
 /// The links that are still to be read. They are those of the corpus as it was when the cursor was made.
 pub struct LinkCursor {
-    /// The next one last.
+    /// The pages to read, each with its copy. The next one is last.
     sources: Vec<(PageId, CaptureId)>,
+    /// For each page, its entity's slot.
     owners: Vec<Slot>,
     destinations: Vec<PageId>,
-    /// For each slot.
+    /// For each slot, its entity's id.
     ids: Vec<EntityId>,
     is_target: Vec<bool>,
     place: Option<Place>,
@@ -109,7 +110,7 @@ pub struct LinkCursor {
 }
 
 impl LinkCursor {
-    /// By their source's URL, and then as that page has them.
+    /// Prepares to read links by their source's URL, and then in the order of that page.
     pub fn new(view: &mut View, db: Db<'_>, filter: &LinkFilter) -> Result<Self> {
         view.catch_up(db)?;
         let View { entities, pages, .. } = view;
@@ -117,23 +118,20 @@ impl LinkCursor {
         let is_target = entities.mask(filter.targets.as_deref())?;
         if filter.targets.is_some() {
             pages.load_citations(db)?;
-            let is_wanted = |page: PageId| {
-                pages
-                    .owners()
-                    .get(page as usize)
-                    .and_then(|&owner| is_target.get(owner as usize))
+            // A source that cites none of the targets need not be read.
+            let is_in_a_target = |page: PageId| {
+                let owner = pages.owners().get(page as usize);
+                owner.is_some_and(|&owner| is_target.get(owner as usize) == Some(&true))
             };
             is_source.par_iter_mut().enumerate().for_each(|(slot, is_source)| {
-                *is_source = *is_source
-                    && pages
-                        .cited_by(slot as Slot)
-                        .any(|(page, _)| is_wanted(page) == Some(&true));
+                *is_source = *is_source && pages.cited_by(slot as Slot).any(|(page, _)| is_in_a_target(page));
             });
         }
+
         let owned = pages.owned_by(&is_source).into_iter();
         let mut sources: Vec<_> = owned.filter_map(|page| Some((page, pages.copy(page)?))).collect();
         pages.load_urls(db, sources.iter().map(|(page, _)| *page))?;
-        sources.par_sort_unstable_by(|a, b| pages.url(b.0).cmp(pages.url(a.0)));
+        sources.par_sort_unstable_by(|&(a, _), &(b, _)| pages.url(b).cmp(pages.url(a)));
         Ok(Self {
             sources,
             owners: pages.owners().to_vec(),
@@ -169,7 +167,7 @@ impl LinkCursor {
         self.sources.is_empty() || self.to_give == 0
     }
 
-    /// It may be empty though more are to come.
+    /// Reads the next links. The batch may be empty even though more links follow.
     pub fn next_batch(&mut self, view: &mut View, db: Db<'_>) -> Result<Vec<Link>> {
         let mut batch = Vec::new();
         for _ in 0..BATCH_PAGES {
@@ -195,6 +193,7 @@ impl LinkCursor {
         let mut links = counted_links(page, &targets, &places, &self.destinations);
         links.retain(|&(target, _)| self.is_target.get(self.owners[target as usize] as usize) == Some(&true));
         links.retain(|&(_, position)| self.place.is_none_or(|wanted| places.get(position) == Some(&wanted)));
+
         let skipped = self.to_skip.min(links.len());
         self.to_skip -= skipped;
         links.drain(..skipped);

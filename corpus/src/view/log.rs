@@ -1,8 +1,9 @@
-//! Every capture in brief, hidden or not.
+//! A summary of every capture, including the hidden ones.
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_pages::{Outcome, Source};
 
+use super::judge::ENOUGH_MISSING;
 use crate::error::{Error, Result};
 use crate::ids::{CaptureId, PageId};
 use crate::store::captures::{CaptureRow, Origin};
@@ -10,23 +11,24 @@ use crate::store::{self, Db};
 
 #[derive(Default)]
 pub struct Log {
-    /// By id.
+    /// Sorted by id.
     rows: Vec<CaptureRow>,
-    /// For each row, the one before it of the same page; and for each page, its last row. Each is a position plus 1, or 0.
+    /// For each row, the previous row of the same page. It is a position plus 1, or 0 if there is none.
     previous: Vec<u32>,
+    /// For each page, its last row, in the same form.
     lasts: Vec<u32>,
-    /// For each page, those whose copy that counts may depend on it.
+    /// For each page, the other pages whose counting copy may depend on it.
     dependents: HashMap<PageId, Vec<PageId>>,
     /// See [`store::pages::respelt`].
-    heirs: Option<HashMap<PageId, PageId>>,
+    successors: Option<HashMap<PageId, PageId>>,
     jobs: HashMap<Origin, JobAnswers>,
 }
 
-/// What tells whether a job met a site that answers 404 to everything.
+/// The answers that tell whether a job met a site that answers 404 to everything.
 #[derive(Default)]
 struct JobAnswers {
     first_page: Option<CaptureId>,
-    /// The pages that were missing before that.
+    /// The pages that answered 404 before the first page was read.
     missing: Vec<PageId>,
 }
 
@@ -34,18 +36,18 @@ impl Log {
     /// Reads the captures that have been added since the last call.
     pub fn load(&mut self, db: Db<'_>) -> Result<()> {
         self.lasts.resize(store::pages::count(db)?.max(self.lasts.len()), 0);
-        if self.heirs.is_none() {
-            let heirs = store::pages::respelt(db)?;
-            for &(page, heir) in &heirs {
-                self.check(page.max(heir))?;
-                self.dependents.entry(heir).or_default().push(page);
+        if self.successors.is_none() {
+            let successors = store::pages::respelt(db)?;
+            for &(page, successor) in &successors {
+                self.check_exists(page.max(successor))?;
+                self.dependents.entry(successor).or_default().push(page);
             }
-            self.heirs = Some(heirs.into_iter().collect());
+            self.successors = Some(successors.into_iter().collect());
         }
         store::captures::each_after(db, self.rows.last().map_or(0, |row| row.id), |row| self.push(row))
     }
 
-    fn check(&self, page: PageId) -> Result<()> {
+    fn check_exists(&self, page: PageId) -> Result<()> {
         if (page as usize) < self.lasts.len() {
             Ok(())
         } else {
@@ -54,12 +56,10 @@ impl Log {
     }
 
     fn push(&mut self, row: CaptureRow) -> Result<()> {
-        self.check(row.page.max(row.redirect.unwrap_or_default()))?;
+        self.check_exists(row.page.max(row.redirect.unwrap_or_default()))?;
         self.rows.push(row);
-        self.previous.push(std::mem::replace(
-            &mut self.lasts[row.page as usize],
-            self.rows.len() as u32,
-        ));
+        self.previous.push(self.lasts[row.page as usize]);
+        self.lasts[row.page as usize] = self.rows.len() as u32;
         if let Some(target) = row.redirect {
             self.dependents.entry(target).or_default().push(row.page);
         }
@@ -96,35 +96,35 @@ impl Log {
         std::iter::successors(last, move |&at| position(self.previous[at])).map(|at| &self.rows[at])
     }
 
-    pub fn heir(&self, page: PageId) -> Option<PageId> {
-        self.heirs.as_ref()?.get(&page).copied()
+    pub fn successor(&self, page: PageId) -> Option<PageId> {
+        self.successors.as_ref()?.get(&page).copied()
     }
 
     /// The first few different pages that a job found missing, if it has got no page.
-    pub fn only_missing(&self, job: Origin) -> Vec<PageId> {
-        const ENOUGH: usize = 5;
-        let Some(answers) = self.jobs.get(&job).filter(|answers| answers.first_page.is_none()) else {
-            return Vec::new();
-        };
-        let mut seen = HashSet::new();
-        answers
-            .missing
-            .iter()
-            .copied()
-            .filter(|&page| seen.insert(page))
-            .take(ENOUGH)
-            .collect()
+    pub fn missing_without_any_page(&self, job: Origin) -> Vec<PageId> {
+        let mut pages = Vec::new();
+        if let Some(answers) = self.jobs.get(&job)
+            && answers.first_page.is_none()
+        {
+            for &page in &answers.missing {
+                if !pages.contains(&page) {
+                    pages.push(page);
+                }
+                if pages.len() == ENOUGH_MISSING {
+                    break;
+                }
+            }
+        }
+        pages
     }
 
-    /// The pages whose copy that counts, or whose destination, the captures after this one may have changed.
+    /// The pages whose counting copy or destination may have been changed by the captures after this one.
     pub fn affected_after(&self, id: CaptureId) -> Vec<PageId> {
         let mut pages: HashSet<_> = self.after(id).iter().map(|row| row.page).collect();
-        for job in self.after(id).iter().map(|row| row.origin).collect::<HashSet<_>>() {
-            if let Some(answers) = self
-                .jobs
-                .get(&job)
-                .filter(|answers| answers.first_page.is_none_or(|first| first > id))
-            {
+        // Until a job gets its first page, each of its answers may change what its earlier 404s mean.
+        let jobs: HashSet<_> = self.after(id).iter().map(|row| row.origin).collect();
+        for answers in jobs.iter().filter_map(|job| self.jobs.get(job)) {
+            if answers.first_page.is_none_or(|first| first > id) {
                 pages.extend(&answers.missing);
             }
         }
@@ -141,26 +141,26 @@ impl Log {
         pages
     }
 
-    /// The pages whose URLs it takes to judge these.
-    pub fn consulted_for(&self, pages: &[PageId]) -> HashSet<PageId> {
-        let mut consulted = HashSet::new();
+    /// The pages whose URLs are needed to judge these pages.
+    pub fn needed_to_judge(&self, pages: &[PageId]) -> HashSet<PageId> {
+        let mut needed = HashSet::new();
         let mut unexplored = pages.to_vec();
         while let Some(page) = unexplored.pop() {
             let redirects = self.of_page(page).filter_map(|row| row.redirect);
-            for target in redirects.chain(self.heir(page)) {
-                consulted.insert(page);
-                if consulted.insert(target) {
+            for target in redirects.chain(self.successor(page)) {
+                needed.insert(page);
+                if needed.insert(target) {
                     unexplored.push(target);
                 }
             }
             for row in self.of_page(page).filter(|row| row.summary.is_missing()) {
-                for missing in self.only_missing(row.origin) {
-                    if consulted.insert(missing) {
+                for missing in self.missing_without_any_page(row.origin) {
+                    if needed.insert(missing) {
                         unexplored.push(missing);
                     }
                 }
             }
         }
-        consulted
+        needed
     }
 }

@@ -1,4 +1,4 @@
-//! Pages and their captures as a program gets them.
+//! Lists pages and their captures for a program.
 
 use std::cmp::Reverse;
 use std::time::SystemTime;
@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use linkweave_pages::{Outcome, Source};
 use rayon::prelude::*;
 
-use super::judge::Judge;
+use super::judge::{Judge, Verdict};
 use super::state::View;
 use crate::error::Result;
 use crate::ids::{EntityId, JobId, PageId, StepId};
@@ -14,8 +14,9 @@ use crate::store::captures::CaptureRow;
 use crate::store::{self, Db};
 use crate::time::system_time;
 
-/// The most pages, and about the most bytes of their text, that are read while the file is locked once.
+/// The most pages that are read in one transaction.
 const BATCH_PAGES: usize = 2048;
+/// A transaction also ends once it has read this much text and markup.
 const BATCH_BYTES: usize = 16 << 20;
 
 /// A page that has been tried, or only linked to.
@@ -60,7 +61,7 @@ pub struct StoredCapture {
     pub redirect: Option<String>,
     /// Whether the page may be cut short.
     pub is_partial: bool,
-    /// The clicks from a start page at which it was met.
+    /// How many clicks it was from a start page.
     pub depth: Option<u32>,
     /// The media type, such as `text/html`.
     pub media_type: Option<String>,
@@ -74,7 +75,7 @@ pub struct StoredCapture {
     pub html: Option<String>,
 }
 
-/// Which pages to list. All that is given must hold, and by default every page is listed, with its text.
+/// Which pages to list. A page must meet every condition that is given. By default every page is listed, with its text.
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct PageFilter {
@@ -86,11 +87,19 @@ pub struct PageFilter {
     limit: Option<usize>,
 }
 
-/// Which of a capture's bulky parts to read.
+/// Which of a capture's large parts to read.
 #[derive(Debug, Clone, Copy)]
 struct Parts {
     text: bool,
     html: bool,
+}
+
+impl Parts {
+    const NONE: Self = Self {
+        text: false,
+        html: false,
+    };
+    const ALL: Self = Self { text: true, html: true };
 }
 
 impl Default for Parts {
@@ -103,12 +112,12 @@ impl Default for Parts {
 }
 
 impl PageFilter {
-    /// Every page.
+    /// A filter that every page passes.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Only those in these entities.
+    /// Keeps the pages in these entities.
     pub fn entities(self, ids: &[EntityId]) -> Self {
         Self {
             entities: Some(ids.to_vec()),
@@ -116,7 +125,7 @@ impl PageFilter {
         }
     }
 
-    /// Only those that have been read, or only the others.
+    /// With `true`, keeps the pages that have been read. With `false`, keeps the others.
     pub fn crawled(self, is_crawled: bool) -> Self {
         Self {
             crawled: Some(is_crawled),
@@ -124,7 +133,7 @@ impl PageFilter {
         }
     }
 
-    /// Only those with this text in their URL, in any case.
+    /// Keeps the pages with this text in their URL. Letter case is ignored.
     pub fn search(self, text: &str) -> Self {
         Self {
             search: Some(text.trim().to_lowercase()),
@@ -132,24 +141,24 @@ impl PageFilter {
         }
     }
 
-    /// Whether to read each page's text.
+    /// Whether to read each page's text. By default it is read.
     pub fn text(mut self, is_wanted: bool) -> Self {
         self.parts.text = is_wanted;
         self
     }
 
-    /// Whether to read each page's markup.
+    /// Whether to read each page's markup. By default it is not.
     pub fn html(mut self, is_wanted: bool) -> Self {
         self.parts.html = is_wanted;
         self
     }
 
-    /// Leaves out the first so many.
+    /// Skips this many pages at the start of the list.
     pub fn offset(self, count: usize) -> Self {
         Self { offset: count, ..self }
     }
 
-    /// No more than so many.
+    /// Lists at most this many pages.
     pub fn limit(self, count: usize) -> Self {
         Self {
             limit: Some(count),
@@ -160,13 +169,19 @@ impl PageFilter {
 
 /// The pages that passed a filter, and are still to be read.
 pub struct PageCursor {
-    /// Each with its entity and its indegree, the next one last.
-    left: Vec<(PageId, EntityId, u32)>,
+    /// The pages in reverse order, so that the next one is last.
+    left: Vec<ListedPage>,
     parts: Parts,
 }
 
+struct ListedPage {
+    id: PageId,
+    entity: EntityId,
+    indegree: u32,
+}
+
 impl PageCursor {
-    /// The most cited come first.
+    /// Chooses and sorts the pages, the most cited first.
     pub fn new(view: &mut View, db: Db<'_>, filter: &PageFilter) -> Result<Self> {
         view.catch_up(db)?;
         let View { entities, pages, .. } = view;
@@ -185,13 +200,19 @@ impl PageCursor {
         // URLs only break ties, so those of pages that are cited too little to be listed are not read.
         let end = filter.offset.saturating_add(filter.limit.unwrap_or(usize::MAX));
         if end < chosen.len() {
-            let (_, &mut next, _) = chosen.select_nth_unstable_by_key(end, |&page| Reverse(indegree(page)));
-            chosen.retain(|&page| indegree(page) >= indegree(next));
+            chosen.select_nth_unstable_by_key(end, |&page| Reverse(indegree(page)));
+            let lowest_indegree = indegree(chosen[end]);
+            chosen.retain(|&page| indegree(page) >= lowest_indegree);
         }
         pages.load_urls(db, chosen.iter().copied())?;
         chosen.par_sort_unstable_by_key(|&page| (Reverse(indegree(page)), pages.url(page)));
         chosen.truncate(end);
-        let row = |page| (page, entities.get(pages.owner(page)).id, indegree(page));
+
+        let row = |id| ListedPage {
+            id,
+            entity: entities.get(pages.owner(id)).id,
+            indegree: indegree(id),
+        };
         Ok(Self {
             left: chosen.into_iter().skip(filter.offset).rev().map(row).collect(),
             parts: filter.parts,
@@ -204,80 +225,67 @@ impl PageCursor {
 
     pub fn next_batch(&mut self, view: &mut View, db: Db<'_>) -> Result<Vec<Page>> {
         view.catch_up(db)?;
-        let ids: Vec<_> = self
-            .left
-            .iter()
-            .rev()
-            .take(BATCH_PAGES)
-            .map(|(page, ..)| *page)
-            .collect();
+        let ids: Vec<_> = self.left.iter().rev().take(BATCH_PAGES).map(|page| page.id).collect();
         let judge = view.pages.judge(db, &ids)?;
+
         let mut batch = Vec::with_capacity(ids.len());
         let mut bytes = 0;
-        while batch.len() < ids.len()
-            && bytes < BATCH_BYTES
-            && let Some((id, entity, indegree)) = self.left.pop()
-        {
-            let page = read_page(db, &judge, id, entity, indegree, self.parts)?;
-            let texts = page
-                .capture
-                .iter()
-                .flat_map(|capture| [&capture.text, &capture.html])
-                .flatten();
-            bytes += texts.map(String::len).sum::<usize>();
+        while batch.len() < ids.len() && bytes < BATCH_BYTES {
+            let Some(listed) = self.left.pop() else { break };
+            let page = read_page(db, &judge, &listed, self.parts)?;
+            if let Some(capture) = &page.capture {
+                bytes += capture.text.as_ref().map_or(0, String::len);
+                bytes += capture.html.as_ref().map_or(0, String::len);
+            }
             batch.push(page);
         }
         Ok(batch)
     }
 }
 
-fn read_page(db: Db<'_>, judge: &Judge<'_>, id: PageId, entity: EntityId, indegree: u32, parts: Parts) -> Result<Page> {
-    let verdict = judge.verdict(id);
-    let mut capture = verdict
-        .shown()
-        .map(|row| read_capture(db, judge, row, verdict.copy.is_some(), parts))
-        .transpose()?;
-    if let (Some(capture), Some(heir)) = (&mut capture, verdict.heir) {
-        capture.redirect = Some(judge.url(heir).to_owned());
+fn read_page(db: Db<'_>, judge: &Judge<'_>, page: &ListedPage, parts: Parts) -> Result<Page> {
+    let verdict = judge.verdict(page.id);
+    let mut capture = None;
+    if let Some(row) = verdict.shown() {
+        let mut shown = read_capture(db, judge, &verdict, row, parts)?;
+        if let Some(successor) = verdict.successor {
+            shown.redirect = Some(judge.url(successor).to_owned());
+        }
+        capture = Some(shown);
     }
+
     let mut later_error = None;
     if let (Some(copy), Some(last)) = (verdict.copy, verdict.last)
         && copy.id != last.id
     {
-        let later = read_capture(
-            db,
-            judge,
-            last,
-            false,
-            Parts {
-                text: false,
-                html: false,
-            },
-        )?;
-        later_error = Some(
-            later
-                .error
-                .unwrap_or_else(|| "it redirected to no page that was read".to_owned()),
-        );
+        let error = read_capture(db, judge, &verdict, last, Parts::NONE)?.error;
+        later_error = Some(error.unwrap_or_else(|| "it redirected to no page that was read".to_owned()));
     }
+
     Ok(Page {
-        url: judge.url(id).to_owned(),
-        entity,
+        url: judge.url(page.id).to_owned(),
+        entity: page.entity,
         is_crawled: verdict.read().is_some(),
-        indegree,
+        indegree: page.indegree,
         capture,
         later_error,
     })
 }
 
-fn read_capture(db: Db<'_>, judge: &Judge<'_>, row: &CaptureRow, counts: bool, parts: Parts) -> Result<StoredCapture> {
+fn read_capture(
+    db: Db<'_>,
+    judge: &Judge<'_>,
+    verdict: &Verdict<'_>,
+    row: &CaptureRow,
+    parts: Parts,
+) -> Result<StoredCapture> {
     let details = store::captures::details(db, row.id)?;
     let mut capture = StoredCapture {
         time: system_time(row.summary.time),
         source: row.summary.source,
         job: row.origin.job(),
         step: row.origin.step(),
-        counts,
+        counts: verdict.copy.is_some_and(|copy| copy.id == row.id),
         outcome: row.summary.outcome,
         status: row.summary.status,
         error: details.error,
@@ -287,20 +295,19 @@ fn read_capture(db: Db<'_>, judge: &Judge<'_>, row: &CaptureRow, counts: bool, p
         media_type: details.media_type,
         title: details.title,
         links: details.link_count,
-        text: if parts.text && row.has_text {
-            store::captures::page_text(db, row.id)?
-        } else {
-            None
-        },
-        html: if parts.html && row.has_html {
-            store::captures::html(db, row.id)?
-        } else {
-            None
-        },
+        text: None,
+        html: None,
     };
-    if let Some(failure) = judge
-        .route_of(row)
-        .and_then(|route| route.failure(|page| judge.url(page)))
+    if parts.text && row.has_text {
+        capture.text = store::captures::page_text(db, row.id)?;
+    }
+    if parts.html && row.has_html {
+        capture.html = store::captures::html(db, row.id)?;
+    }
+
+    // A redirect that ends at a wall or in a loop is shown as that failure.
+    if let Some(route) = judge.route_of(row)
+        && let Some(failure) = route.failure(|page| judge.url(page))
     {
         if failure.outcome == Outcome::Wall {
             capture.redirect = None;
@@ -319,7 +326,7 @@ pub fn captures(view: &mut View, db: Db<'_>, url: &str) -> Result<Vec<StoredCapt
         return Ok(Vec::new());
     };
     let judge = view.pages.judge(db, &[page])?;
-    let copy = judge.verdict(page).copy.map(|copy| copy.id);
-    let read = |row: &CaptureRow| read_capture(db, &judge, row, copy == Some(row.id), Parts { text: true, html: true });
+    let verdict = judge.verdict(page);
+    let read = |row: &CaptureRow| read_capture(db, &judge, &verdict, row, Parts::ALL);
     judge.history(page).into_iter().map(read).collect()
 }

@@ -6,10 +6,10 @@ use crate::error::Result;
 use crate::period::Period;
 use crate::store::Db;
 
-/// The parts of a view that depend on the period. They are made when first needed, and again when the file's index changes.
+/// The parts of a view that depend on the period. They are made on first use, and again when the index changes.
 #[derive(Default)]
 pub struct Past {
-    /// With the version of the present index that they were made from.
+    /// The period's pages, with the version of the present index that they were made from.
     pages: Option<(u64, Pages)>,
     derived: Derived,
 }
@@ -35,7 +35,7 @@ impl Past {
         view.exchange(&mut pages, &mut self.derived);
         let outcome = work(view, db);
         view.exchange(&mut pages, &mut self.derived);
-        // After a failure they may be halfway through taking something in.
+        // A failure may have stopped the pages halfway through an update.
         if outcome.is_ok() {
             self.pages = Some((version, pages));
         }

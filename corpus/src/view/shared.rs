@@ -1,18 +1,17 @@
-//! Prefixes that several edited entities hold.
+//! Prefixes that several edited entities have.
 //!
-//! No edit gives a prefix to two entities. But two prefixes of an older file, such as `fb.com/nasa` and
-//! `facebook.com/nasa`, may be one to a newer table of sites. Both entities then stay, and one of them has the pages
-//! until the user merges them.
+//! No edit gives a prefix to two entities. But a newer table of sites may treat two prefixes of an older file as the
+//! same, such as `fb.com/nasa` and `facebook.com/nasa`. Both entities then stay, and one of them has the pages until
+//! the user merges them.
 
 use hashbrown::HashMap;
 use linkweave_lru::Prefix;
-use linkweave_lru::words::quoted;
 
 use super::boundaries::Boundaries;
 use crate::ids::Slot;
-use crate::prefixes::stored;
+use crate::prefixes::stored_prefix;
 use crate::record::Record;
-use crate::warning::Cases;
+use crate::warning::SharedPrefix;
 
 #[derive(Default)]
 pub(super) struct SharedPrefixes {
@@ -29,68 +28,73 @@ impl SharedPrefixes {
                 self.prefixes.entry(slot).or_default().push(prefix.clone());
             }
         }
-        give(&prefix, holders, entities, boundaries);
+        choose_owner(&prefix, holders, entities, boundaries);
     }
 
     /// After a change to an entity, decides again who has the pages under the prefixes that it shares or shared.
     pub fn review(&self, slot: Slot, entities: &[Record], boundaries: &mut Boundaries) {
         for prefix in self.prefixes.get(&slot).into_iter().flatten() {
-            give(prefix, &self.holders[prefix], entities, boundaries);
+            choose_owner(prefix, &self.holders[prefix], entities, boundaries);
         }
     }
 }
 
-/// The pages go to an edited entity if there is one, then to one that spells the prefix as we do, then to the oldest.
-fn give(prefix: &Prefix, slots: &[Slot], entities: &[Record], boundaries: &mut Boundaries) {
-    let plain = prefix.to_string();
-    let holders = slots.iter().map(|&slot| (slot, &entities[slot as usize]));
-    let best = holders
+/// Gives a prefix's pages to one of its holders. An edited entity comes first, then one that has this release's
+/// spelling, then the oldest.
+fn choose_owner(prefix: &Prefix, slots: &[Slot], entities: &[Record], boundaries: &mut Boundaries) {
+    let spelling = prefix.to_string();
+    let rank = |entity: &Record| {
+        let has_old_spelling = entity.prefixes.iter().all(|held| held.text != spelling);
+        (entity.is_automatic(), has_old_spelling, entity.id)
+    };
+    let best = slots
+        .iter()
+        .map(|&slot| (slot, &entities[slot as usize]))
         .filter(|(_, entity)| entity.spelling_of(prefix).is_some())
-        .min_by_key(|(_, entity)| {
-            (
-                entity.is_automatic(),
-                entity.prefixes.iter().all(|held| held.text != plain),
-                entity.id,
-            )
-        });
+        .min_by_key(|(_, entity)| rank(entity));
     if let Some((slot, entity)) = best {
         boundaries.claim_one(slot, entity, prefix);
     }
 }
 
-/// The edited entities that hold one prefix in different spellings, each with the merge to make.
-pub(super) fn merges_to_make<'a>(entities: impl Iterator<Item = &'a Record>) -> Cases {
-    let mut holders = HashMap::<Prefix, Vec<(&Record, &str)>>::new();
+/// An entity, with its own spelling of a prefix.
+struct Holder<'a> {
+    entity: &'a Record,
+    spelling: &'a str,
+}
+
+/// Finds the prefixes that several edited entities have, sorted by prefix.
+pub(super) fn find<'a>(entities: impl Iterator<Item = &'a Record>) -> Vec<SharedPrefix> {
+    let mut by_prefix = HashMap::<Prefix, Vec<Holder<'_>>>::new();
     for entity in entities.filter(|entity| !entity.is_automatic()) {
         for held in &entity.prefixes {
-            if let Some(prefix) = stored(&held.text) {
-                holders.entry(prefix).or_default().push((entity, &held.text));
+            if let Some(prefix) = stored_prefix(&held.text) {
+                by_prefix.entry(prefix).or_default().push(Holder {
+                    entity,
+                    spelling: &held.text,
+                });
             }
         }
     }
-    holders.retain(|_, holders| holders.len() > 1);
-    let mut shared: Vec<_> = holders
+    let mut groups: Vec<_> = by_prefix
         .into_iter()
+        .filter(|(_, holders)| holders.len() > 1)
         .map(|(prefix, holders)| (prefix.to_string(), holders))
         .collect();
-    shared.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    groups.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
 
-    let mut cases = Cases::default();
-    let named = |(entity, spelling): (&Record, &str)| format!("{spelling} of {} ({})", quoted(&entity.name), entity.id);
-    for (plain, holders) in &mut shared {
-        holders.sort_by_key(|(entity, spelling)| (spelling != plain, entity.id));
-        let heir = holders[0];
-        for &other in holders.iter().filter(|other| other.0.id != heir.0.id) {
-            cases.add(|| {
-                format!(
-                    "{} is {}, so merge({}, into={})",
-                    named(other),
-                    named(heir),
-                    other.0.id,
-                    heir.0.id
-                )
+    let mut shared = Vec::new();
+    for (spelling, mut holders) in groups {
+        holders.sort_by_key(|holder| (holder.spelling != spelling, holder.entity.id));
+        let owner = &holders[0];
+        for other in holders.iter().filter(|other| other.entity.id != owner.entity.id) {
+            shared.push(SharedPrefix {
+                entity: other.entity.label(),
+                spelling: other.spelling.to_owned(),
+                into: owner.entity.label(),
+                into_spelling: owner.spelling.to_owned(),
             });
         }
     }
-    cases
+    shared
 }

@@ -1,7 +1,7 @@
-//! Finding the pages that a prefix may cover, without reading every URL.
+//! Finds the pages that a prefix may cover, without reading every URL.
 //!
-//! Each page has a mark, made of hashes of the sites that it may be read as being on. Here a site is the end of a host's
-//! name, which every host under it shares.
+//! Here a site is the end of a host's name, which every host under it shares. A URL may be read as being on two sites,
+//! as an archived copy is. So each page has a mark of 32 bits, made of two 16-bit hashes of sites.
 
 use linkweave_lru::Prefix;
 
@@ -13,6 +13,8 @@ const SECOND_LEVELS: [&str; 12] = [
 ];
 /// The mark of a page that may be read as being on more than two sites.
 const ANY_SITE: u32 = u32::MAX;
+/// The number of different hashes.
+const HASH_COUNT: usize = 1 << u16::BITS;
 
 pub(super) fn mark(url: &str) -> u32 {
     let mut hashes = Vec::with_capacity(3);
@@ -30,16 +32,16 @@ pub(super) fn mark(url: &str) -> u32 {
     }
 }
 
-/// Tells the marks of the pages that some prefixes may cover.
+/// For each hash of a site, whether some prefixes may cover pages there.
 pub(super) struct SiteFilter(Vec<bool>);
 
 impl SiteFilter {
     pub fn new(prefixes: &[Prefix]) -> Self {
-        let mut wanted = vec![false; 1 << 16];
+        let mut wanted = vec![false; HASH_COUNT];
         for prefix in prefixes {
             match site(&prefix.host()) {
                 Some(site) => wanted[usize::from(hash(site))] = true,
-                None => return Self(vec![true; 1 << 16]),
+                None => return Self(vec![true; HASH_COUNT]),
             }
         }
         Self(wanted)
@@ -50,7 +52,7 @@ impl SiteFilter {
     }
 }
 
-/// A host's last two labels, or three under a suffix such as `co.uk`. A shorter host is above every site.
+/// A host's last two labels, or three under a suffix such as `co.uk`. A shorter host has no site, and may cover any.
 fn site(host: &str) -> Option<&str> {
     let mut labels = host.rsplit('.');
     let mut length = labels.next()?.len();
@@ -62,7 +64,7 @@ fn site(host: &str) -> Option<&str> {
     Some(&host[host.len() - length..])
 }
 
-/// FNV-1a, since the file keeps it.
+/// FNV-1a, folded to 16 bits. The file keeps these hashes, so the function must not change.
 fn hash(site: &str) -> u16 {
     let hash = site.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
@@ -73,11 +75,11 @@ fn hash(site: &str) -> u16 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::prefixes::written;
+    use crate::prefixes::user_prefix;
 
     #[test]
     fn a_prefix_admits_the_pages_that_it_may_cover_and_few_others() {
-        let admits = |prefix, url| SiteFilter::new(&[written(prefix).unwrap()]).admits(mark(url));
+        let admits = |prefix, url| SiteFilter::new(&[user_prefix(prefix).unwrap()]).admits(mark(url));
         let copy = "https://web.archive.org/web/2020/https://b.example/news";
         for (prefix, url) in [
             ("bbc.co.uk", "https://www.news.bbc.co.uk/a"),

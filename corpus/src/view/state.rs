@@ -16,14 +16,14 @@ use crate::store::{self, Db};
 
 pub struct View {
     path: PathBuf,
-    /// The file's, when it was last looked at.
+    /// The file's state when it was last read.
     state: Option<State>,
     pub entities: Entities,
     pub pages: Pages,
     derived: Derived,
 }
 
-/// What is worked out when it is first needed, and holds until the next transaction.
+/// Results that are computed on first use, and are valid until the next revision.
 #[derive(Default)]
 pub(super) struct Derived {
     revision: i64,
@@ -32,6 +32,7 @@ pub(super) struct Derived {
 }
 
 impl Derived {
+    /// Drops the results if they are of another revision.
     fn at(&mut self, state: Option<State>) -> &mut Self {
         let revision = state.unwrap_or_default().revision;
         if self.revision != revision {
@@ -85,14 +86,14 @@ impl View {
         Ok(now)
     }
 
-    /// Takes the state that this program's own transaction has written.
-    pub fn written(&mut self, state: State) {
+    /// Records the state that this program's own transaction has written.
+    pub fn set_state(&mut self, state: State) {
         self.state = Some(state);
     }
 
-    /// Takes in the captures that the saved index lacks.
+    /// Indexes the captures that the saved index lacks.
     pub fn catch_up(&mut self, db: Db<'_>) -> Result<()> {
-        let unplaced = self.pages.take_in_captures(db)?;
+        let unplaced = self.pages.index_new_captures(db)?;
         if !unplaced.is_empty() {
             self.pages.place(db, &unplaced, self.entities.boundaries())?;
         }
@@ -103,15 +104,15 @@ impl View {
         Jobs::read(db, &self.path, self.pages.period())
     }
 
-    /// Puts the parts of a period in the place of its own, or back again.
+    /// Swaps in the pages and results of a past period. A second call swaps them back.
     pub(super) fn exchange(&mut self, pages: &mut Pages, derived: &mut Derived) {
         self.pages.exchange(pages);
         std::mem::swap(&mut self.derived, derived);
     }
 
-    /// The entities that are there, in no order.
+    /// The entities that exist in the view's period, in no order.
     pub fn known_slots(&mut self, db: Db<'_>) -> Result<Vec<Slot>> {
-        let mut slots: Vec<_> = self.entities.living().map(|(slot, _)| slot).collect();
+        let mut slots: Vec<_> = self.entities.existing().map(|(slot, _)| slot).collect();
         if self.pages.period() != Period::ALWAYS {
             let (ties, figures) = self.network(db)?;
             slots.retain(|&slot| ties.is_known(slot, figures));
@@ -134,9 +135,12 @@ impl View {
 
     pub fn texts(&mut self, db: Db<'_>) -> Result<Arc<CountingTexts>> {
         self.catch_up(db)?;
-        match &mut self.derived.at(self.state).texts {
-            Some(texts) => Ok(texts.clone()),
-            none => Ok(none.insert(Arc::new(CountingTexts::new(db, &self.pages)?)).clone()),
+        let derived = self.derived.at(self.state);
+        if let Some(texts) = &derived.texts {
+            return Ok(texts.clone());
         }
+        let texts = Arc::new(CountingTexts::new(db, &self.pages)?);
+        derived.texts = Some(texts.clone());
+        Ok(texts)
     }
 }

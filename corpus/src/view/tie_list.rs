@@ -23,11 +23,11 @@ pub struct Tie {
     pub status: Status,
     /// The number of page links behind the link.
     pub weight: u32,
-    /// Whether the link counts in the entity's degree. One from an OUT or a DISCOVERED entity does not.
+    /// Whether the link counts in the entity's degree. A link from an OUT or a DISCOVERED entity does not.
     pub counts: bool,
 }
 
-/// The links of one entity. Those that count come first, and then the heaviest.
+/// The links of one entity. In each list, the links that count come first, and heavier links come before lighter ones.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EntityTies {
@@ -57,7 +57,7 @@ pub fn ties_of(view: &mut View, db: Db<'_>, id: EntityId) -> Result<EntityTies> 
             outbound.push(tie(target, weight, true));
         }
     }
-    let mut sources: Vec<_> = ties.entities.living().map(|(slot, _)| slot).collect();
+    let mut sources: Vec<_> = ties.entities.existing().map(|(slot, _)| slot).collect();
     sources.retain(|&slot| slot != own && figures[slot as usize].outdegree > 0);
     let tie_from = |counter: &mut Counter, &source: &Slot| {
         let &(_, weight) = ties.of(source, counter).iter().find(|(target, _)| *target == own)?;

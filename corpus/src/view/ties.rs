@@ -13,6 +13,7 @@ use crate::period::Period;
 use crate::store::imported::ImportedRow;
 use crate::store::{self, Db};
 
+/// The links between entities. They are counted from the citations when they are asked for.
 pub(super) struct Ties<'a> {
     pub entities: &'a Entities,
     pages: &'a Pages,
@@ -35,12 +36,20 @@ pub(super) struct Counts {
     pub external_links: u64,
 }
 
-/// For each slot.
+/// The counts for each slot.
 pub(super) type Figures = Vec<Counts>;
 
-/// Adds up one entity's links by their target, and is then used for the next.
+/// What one thread has counted.
+struct PartialFigures {
+    /// For each of the thread's own entities, the links that it has.
+    counts: Vec<Counts>,
+    /// For every slot, how many of the thread's entities cite it.
+    indegrees: Vec<u32>,
+}
+
+/// Buffers for adding up one entity's links by their target. They are reused for the next entity.
 pub(super) struct Counter {
-    /// A zero for each slot, between uses.
+    /// The weight for each slot. All are zero between uses.
     weights: Vec<u32>,
     /// Room for every slot, and one more.
     ties: Vec<(Slot, u32)>,
@@ -49,7 +58,7 @@ pub(super) struct Counter {
 impl<'a> Ties<'a> {
     /// The pages' citations must be loaded.
     pub fn new(db: Db<'_>, entities: &'a Entities, pages: &'a Pages) -> Result<Self> {
-        let links = store::imported::standing(db, pages.period())?;
+        let links = store::imported::in_force(db, pages.period())?;
         let has_imported_links = !links.is_empty();
         let imported = if has_imported_links {
             still_counting(db, &links, entities, pages.period())?
@@ -74,7 +83,7 @@ impl<'a> Ties<'a> {
         }
     }
 
-    /// Whether an entity is there. In a past period, one that only a later link led to is not.
+    /// Whether an entity exists in the period. One that only a later link led to does not.
     pub fn is_known(&self, slot: Slot, figures: &Figures) -> bool {
         let counts = &figures[slot as usize];
         self.pages.period() == Period::ALWAYS
@@ -126,19 +135,19 @@ impl<'a> Ties<'a> {
     pub fn figures(&self) -> Figures {
         let slot_count = self.entities.slot_count();
         let mut figures = vec![Counts::default(); slot_count];
-        // The crawled entities tend to be neighbours, so each thread takes every nth.
+        // Crawled entities tend to have neighbouring slots, so each thread takes every nth slot to even out the work.
         let threads = rayon::current_num_threads();
         let parts: Vec<_> = (0..threads)
             .into_par_iter()
             .map(|first| self.count_links(first, threads))
             .collect();
-        for (first, (counts, _)) in parts.iter().enumerate() {
-            for (total, own) in figures.iter_mut().skip(first).step_by(threads).zip(counts) {
+        for (first, part) in parts.iter().enumerate() {
+            for (total, own) in figures.iter_mut().skip(first).step_by(threads).zip(&part.counts) {
                 *total = *own;
             }
         }
-        for (_, indegrees) in &parts {
-            for (total, indegree) in figures.iter_mut().zip(indegrees) {
+        for part in &parts {
+            for (total, indegree) in figures.iter_mut().zip(&part.indegrees) {
                 total.indegree += indegree;
             }
         }
@@ -151,8 +160,8 @@ impl<'a> Ties<'a> {
         figures
     }
 
-    /// The links of every nth entity, and what they add to each entity's indegree.
-    fn count_links(&self, first: usize, step: usize) -> (Vec<Counts>, Vec<u32>) {
+    /// Counts the links of the slots `first`, `first + step`, and so on.
+    fn count_links(&self, first: usize, step: usize) -> PartialFigures {
         let slot_count = self.entities.slot_count();
         let mut all = Vec::new();
         let mut indegrees = vec![0; slot_count];
@@ -171,7 +180,7 @@ impl<'a> Ties<'a> {
             }
             all.push(counts);
         }
-        (all, indegrees)
+        PartialFigures { counts: all, indegrees }
     }
 }
 
@@ -193,7 +202,8 @@ fn still_counting(
     for link in links {
         if last_imports[&link.source] == link.step
             && !is_crawled(link.source, &crawled_at, entities)
-            && let (Some(source), Some(target)) = (entities.heir(link.source), entities.heir(link.target))
+            && let (Some(source), Some(target)) =
+                (entities.current_slot(link.source), entities.current_slot(link.target))
         {
             by_source.entry(source).or_default().push((target, link.weight));
         }
@@ -201,10 +211,11 @@ fn still_counting(
     Ok(by_source)
 }
 
-/// A crawl of the entity that one was merged into counts only if it came after the merge.
+/// Whether an entity has been crawled. A crawl of the entity that it was merged into counts only if it came after the
+/// merge.
 fn is_crawled(id: EntityId, crawled_at: &HashMap<EntityId, i64>, entities: &Entities) -> bool {
     let mut merged_at = i64::MIN;
-    for entity in entities.lineage(id).map(|slot| entities.get(slot)) {
+    for entity in entities.merge_chain(id).map(|slot| entities.get(slot)) {
         if crawled_at.get(&entity.id).is_some_and(|&time| time >= merged_at) {
             return true;
         }

@@ -8,18 +8,19 @@ use crate::error::Result;
 use crate::ids::PageId;
 use crate::store::{self, Db};
 
+/// The number of URLs in a block.
 const BLOCK: usize = 64;
 
 #[derive(Default)]
 pub struct Urls {
     blocks: Vec<Block>,
-    /// The first so many pages are read, and in the table.
+    /// The pages with a lower id than this are loaded, and are in `table`.
     findable: usize,
     table: HashTable<PageId>,
     hasher: DefaultHashBuilder,
 }
 
-/// The first so many URLs of a block, end to end. An id that is not in use has an empty one.
+/// The loaded URLs of a block, end to end. An id that is not in use has an empty URL.
 #[derive(Default)]
 struct Block {
     text: String,
@@ -27,20 +28,20 @@ struct Block {
 }
 
 impl Urls {
-    /// Empty unless it has been loaded.
+    /// A page's URL, or an empty text if it has not been loaded.
     pub fn get(&self, page: PageId) -> &str {
         url_in(&self.blocks, page)
     }
 
     pub fn load(&mut self, db: Db<'_>, pages: impl IntoIterator<Item = PageId>) -> Result<()> {
         for page in pages {
-            let (number, position) = (page as usize / BLOCK, page as usize % BLOCK);
+            let number = page as usize / BLOCK;
+            let position = page as usize % BLOCK;
             let known = self.blocks.get(number).map_or(0, |block| block.ends.len());
             if known <= position {
                 let start = (number * BLOCK) as PageId;
-                store::pages::each(db, start + known as PageId..start + BLOCK as PageId, |page, url| {
-                    self.put(page, url)
-                })?;
+                let missing = start + known as PageId..start + BLOCK as PageId;
+                store::pages::each(db, missing, |page, url| self.put(page, url))?;
             }
         }
         Ok(())
@@ -60,7 +61,7 @@ impl Urls {
         Ok(())
     }
 
-    /// Among the pages that there were at the last [`load_all`](Self::load_all), and those added since.
+    /// Finds a page among those that existed at the last [`load_all`](Self::load_all), and those added here since.
     pub fn find(&self, url: &str) -> Option<PageId> {
         self.table
             .find(self.hasher.hash_one(url), |&page| self.get(page) == url)
@@ -82,7 +83,8 @@ impl Urls {
     }
 
     fn put(&mut self, page: PageId, url: &str) {
-        let (number, position) = (page as usize / BLOCK, page as usize % BLOCK);
+        let number = page as usize / BLOCK;
+        let position = page as usize % BLOCK;
         if self.blocks.len() <= number {
             self.blocks.resize_with(number + 1, Block::default);
         }

@@ -51,7 +51,7 @@ fn each_job_stays_in_its_entity_and_shares_short_links() {
 }
 
 #[test]
-fn a_failure_that_may_pass_leaves_a_job_incomplete_until_it_is_retried() {
+fn a_transient_failure_leaves_a_job_incomplete_until_it_is_retried() {
     for failure in [
         Reply::HangUp,
         Reply::Status(500),
@@ -193,7 +193,7 @@ fn accounts_sent_to_one_wall_stay_apart_and_those_that_moved_do_not() {
             vec!["http://b.example/together"]
         };
         assert_eq!(study.link_targets(), expected);
-        assert_eq!(reason.contains("merge("), !is_wall, "{reason}");
+        assert_eq!(reason.contains("merge entity"), !is_wall, "{reason}");
     }
 }
 
@@ -221,12 +221,7 @@ fn a_job_counts_the_same_when_it_goes_through_stored_pages() {
         .crawl_with(None, &study.options(Options::new().depth(2)))
         .remove(0);
     study.take_asked();
-    let again = study
-        .retry(Some(&JobChoice {
-            jobs: vec![first.id],
-            ..JobChoice::default()
-        }))
-        .remove(0);
+    let again = study.retry(Some(&JobChoice::new().jobs(&[first.id]))).remove(0);
     assert_eq!(
         (again.counts, first.counts.links, study.take_asked().len()),
         (first.counts, 4, 0)

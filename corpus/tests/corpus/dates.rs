@@ -1,7 +1,7 @@
 //! A corpus as it was seen in a period, and the links in one part of their pages.
 
 use linkweave_corpus::{
-    Corpus, EntityFilter, EntityNetwork, Error, LinkFilter, PageFilter, Period, Place, Seed, Status, Warning,
+    Corpus, EntityFilter, EntityNetwork, Error, GraphFilter, LinkFilter, PageFilter, Period, Place, Seed, Warning,
 };
 
 use crate::study::{A, B, C, Reply, Study, day, page};
@@ -19,9 +19,9 @@ fn ties(network: &EntityNetwork) -> Vec<String> {
 
 /// All that can be read of it, with entities known by their names.
 fn contents(corpus: &Corpus) -> Vec<String> {
-    let mut all = ties(&corpus.graph(&Status::ALL).unwrap());
+    let mut all = ties(&corpus.graph(&GraphFilter::new()).unwrap());
     all.extend(
-        ties(&corpus.graph_in(&Status::ALL, Place::Content).unwrap())
+        ties(&corpus.graph(&GraphFilter::new().place(Place::Content)).unwrap())
             .iter()
             .map(|tie| format!("content {tie}")),
     );
@@ -107,16 +107,28 @@ fn a_period_follows_a_crawl_and_its_undoing_and_cannot_be_written() {
     let study = Study::of_site(|_| page("Now.", [B]));
     study.saw(1, [(A, page("Then.", [C]))]);
     let [then, ever] = [study.on(1), study.on(99_999)];
-    assert_eq!(ties(&ever.graph(&Status::ALL).unwrap()), ["A.example C.example 1"]);
+    assert_eq!(
+        ties(&ever.graph(&GraphFilter::new()).unwrap()),
+        ["A.example C.example 1"]
+    );
     study.refresh();
-    assert_eq!(ties(&ever.graph(&Status::ALL).unwrap()), ["A.example B.example 1"]);
-    assert_eq!(ties(&then.graph(&Status::ALL).unwrap()), ["A.example C.example 1"]);
+    assert_eq!(
+        ties(&ever.graph(&GraphFilter::new()).unwrap()),
+        ["A.example B.example 1"]
+    );
+    assert_eq!(
+        ties(&then.graph(&GraphFilter::new()).unwrap()),
+        ["A.example C.example 1"]
+    );
     assert_eq!(
         (then.jobs(None).unwrap().len(), then.captures(A).unwrap().len()),
         (0, 1)
     );
     study.corpus.undo_last_step().unwrap();
-    assert_eq!(ties(&ever.graph(&Status::ALL).unwrap()), ["A.example C.example 1"]);
+    assert_eq!(
+        ties(&ever.graph(&GraphFilter::new()).unwrap()),
+        ["A.example C.example 1"]
+    );
 
     assert!(matches!(then.rename(1, "x"), Err(Error::InThePast)));
     assert!(matches!(then.crawl(None, &study.usual()), Err(Error::InThePast)));
@@ -140,7 +152,7 @@ fn a_graph_can_leave_out_menus() {
             (format!("{C}old"), Reply::Redirect(301, C.to_owned())),
         ],
     );
-    let graph = |place| ties(&study.corpus.graph_in(&Status::ALL, place).unwrap());
+    let graph = |place| ties(&study.corpus.graph(&GraphFilter::new().place(place)).unwrap());
     assert_eq!(
         graph(Place::Content),
         ["A.example B.example 1", "A.example C.example 1"]

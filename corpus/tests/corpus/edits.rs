@@ -1,14 +1,14 @@
 //! Entities, their boundaries and their tags.
 
 use linkweave_corpus::{
-    Boundary, Coding, Doubt, EntityFilter, Error, ImportedEntity, ImportedLink, Lookup, Seed, Status, Tag, Warning,
-    exported_prefix,
+    ArgumentFault, Boundary, Coding, Doubt, EntityFilter, Error, GraphFilter, ImportedEntity, ImportedLink, Lookup,
+    Seed, Status, Tag, UndoFault, Warning, exported_prefix,
 };
 
 use crate::study::{A, B, C, Study, leaf, page};
 
 fn ties(study: &Study) -> Vec<(i64, i64, f64)> {
-    let network = study.corpus.graph(&Status::ALL).unwrap();
+    let network = study.corpus.graph(&GraphFilter::new()).unwrap();
     let id = |node: u32| network.entities[node as usize].id;
     network
         .graph
@@ -60,7 +60,7 @@ fn a_proposal_says_what_needs_a_look() {
     ]
     .map(|url| Seed::new(url).unwrap());
     let proposals = study.corpus.propose(&seeds).unwrap();
-    assert!(matches!(proposals[0].doubts[..], [Doubt::Owned(_, id, ..)] if id == known));
+    assert!(matches!(proposals[0].doubts[..], [Doubt::Owned { ref entity, .. }] if entity.id == known));
     let doubts: Vec<_> = proposals[1..]
         .iter()
         .map(|proposal| proposal.doubts.first().cloned())
@@ -96,13 +96,7 @@ fn one_bad_coding_changes_nothing_and_is_named() {
     let study = Study::new();
     study.add(A);
     let before = study.entities();
-    let coding = |entity, value: &str| Coding {
-        entity,
-        tags: vec![Tag {
-            category: Some("Kind".into()),
-            value: value.into(),
-        }],
-    };
+    let coding = |entity, value: &str| Coding::new(entity, [Tag::in_category("Kind", value)]);
     for second in [Lookup::Id(9), Lookup::Url(B.into()), Lookup::Name("A.example".into())] {
         let error = study
             .corpus
@@ -118,7 +112,7 @@ fn imported_links_follow_merges_hide_with_an_undo_and_give_way_to_a_crawl() {
     let study = Study::new();
     let entities = [A, B, C].map(|url| ImportedEntity::new(vec![exported_prefix(url).unwrap()]));
     let links =
-        [(0, 1, 2), (0, 2, 3), (2, 0, 1)].map(|(source, target, weight)| ImportedLink { source, target, weight });
+        [(0, 1, 2), (0, 2, 3), (2, 0, 1)].map(|(source, target, weight)| ImportedLink::new(source, target, weight));
     study.corpus.import("an export", &entities, &links).unwrap();
     let before = (study.entities(), ties(&study));
     study.corpus.undo().unwrap();
@@ -147,12 +141,7 @@ fn a_category_is_found_in_any_case_and_without_accents() {
         category: Some("côte".into()),
         value: "left".into(),
     }];
-    corpus
-        .set_tags(&[Coding {
-            entity: Lookup::Id(ids[2]),
-            tags,
-        }])
-        .unwrap();
+    corpus.set_tags(&[Coding::new(Lookup::Id(ids[2]), tags)]).unwrap();
     assert_eq!(corpus.categories().unwrap(), ["Côté"]);
     assert_eq!(
         corpus
@@ -182,4 +171,42 @@ fn a_category_is_found_in_any_case_and_without_accents() {
             .total,
         1
     );
+}
+
+#[test]
+fn a_refused_edit_names_its_cause_and_its_entities() {
+    let study = Study::new();
+    let [first, second] = [A, B].map(|url| study.add(url));
+
+    let error = study.corpus.add_prefix(first, B).unwrap_err();
+    assert!(matches!(error, Error::Argument(ArgumentFault::OnlyPrefix { owner, .. }) if owner.id == second));
+    let error = study.corpus.add_start_page(first, B).unwrap_err();
+    assert!(
+        matches!(error, Error::Argument(ArgumentFault::StartPageOutside { owner: Some(owner), .. }) if owner.id == second)
+    );
+    let error = study.corpus.undo_step(1).unwrap_err();
+    assert!(matches!(
+        error,
+        Error::CannotUndo {
+            step: 1,
+            cause: UndoFault::NotTheLastEdit { last: 2 }
+        }
+    ));
+}
+
+#[test]
+fn a_graph_has_the_entities_that_pass_its_filter() {
+    let study = Study::new();
+    study.save_page(A, ["/1", B, C]);
+    study.corpus.tag(&[1, 3], &["left"], Some("Side")).unwrap();
+    let ids = |filter: GraphFilter| {
+        let network = study.corpus.graph(&filter).unwrap();
+        network.entities.iter().map(|entity| entity.id).collect::<Vec<_>>()
+    };
+    assert_eq!(ids(GraphFilter::new().ids(&[3, 2])), [2, 3]);
+    assert_eq!(ids(GraphFilter::new().tagged(Some("side"), ["left"])), [1, 3]);
+    assert_eq!(ids(GraphFilter::new().statuses(&[Status::In])), [1]);
+
+    let pages = study.corpus.page_graph(&GraphFilter::new().ids(&[1])).unwrap();
+    assert_eq!((pages.pages.len(), pages.graph.link_count()), (2, 1));
 }

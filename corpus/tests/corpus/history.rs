@@ -126,12 +126,7 @@ fn undoing_around_crawls() {
     study.corpus.tag(&[1], &["kept"], None).unwrap();
     study.corpus.undo_jobs(&[1, 2]).unwrap();
     study.take_asked();
-    let again = study
-        .retry(Some(&JobChoice {
-            jobs: vec![1],
-            ..JobChoice::default()
-        }))
-        .remove(0);
+    let again = study.retry(Some(&JobChoice::new().jobs(&[1]))).remove(0);
     assert_eq!((again.id, again.depth, study.take_asked()), (3, 0, vec![A.to_owned()]));
 }
 

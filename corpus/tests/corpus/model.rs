@@ -6,7 +6,8 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use fastrand::Rng;
 use linkweave_corpus::{
-    Boundary, Capture, Corpus, Entity, EntityFilter, LinkFilter, Options, Page, PageFilter, Seed, Status, Url,
+    Boundary, Capture, Corpus, Entity, EntityFilter, GraphFilter, LinkFilter, Options, Page, PageFilter, Seed, Status,
+    Url,
 };
 use linkweave_pages::{Content, Document, Failure, Outcome};
 
@@ -62,7 +63,7 @@ fn capture(random: &mut Rng) -> Capture {
 type Picture = (Vec<Entity>, Vec<Page>, BTreeMap<(i64, i64), f64>);
 
 fn picture(corpus: &Corpus) -> Picture {
-    let network = corpus.graph(&Status::ALL).unwrap();
+    let network = corpus.graph(&GraphFilter::new()).unwrap();
     let id = |node: u32| network.entities[node as usize].id;
     let ties = network
         .graph

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use linkweave_corpus::{EntityFilter, Error, LinkFilter, PageFilter, Place, Progress, SavedPage, Status};
+use linkweave_corpus::{EntityFilter, Error, GraphFilter, LinkFilter, PageFilter, Place, Progress, SavedPage, Status};
 
 use crate::study::{A, B, C, Study, html};
 
@@ -165,7 +165,7 @@ fn entities_are_found_without_accents() {
 fn the_ties_that_count_are_the_degrees() {
     let study = large();
     study.corpus.set_status(&[3], Status::Out).unwrap();
-    let network = study.corpus.graph(&Status::ALL).unwrap();
+    let network = study.corpus.graph(&GraphFilter::new()).unwrap();
     for (node, entity) in (0..).zip(&network.entities) {
         let ties = study.corpus.ties(entity.id).unwrap();
         assert_eq!(

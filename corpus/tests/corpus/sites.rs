@@ -124,7 +124,7 @@ fn two_edited_entities_with_one_prefix_both_stay() {
     let corpus = &study.corpus;
     corpus.tag(&[old], &["space"], None).unwrap();
     respell(&study, &[("old.example", "fb.com")]);
-    let merge = format!("merge({old}, into={plain})");
+    let merge = format!("merge entity {old} into entity {plain}");
     assert!(advice(&study).contains(&merge));
 
     // An edit of either takes nothing from the other.

@@ -11,7 +11,7 @@ use crate::ids::{EntityId, Slot};
 use crate::period::Period;
 use crate::store::Db;
 use crate::store::captures::CaptureRow;
-use crate::view::outlook::Outlook;
+use crate::view::snapshot::Snapshot;
 
 /// What happened to a link between two entities.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,18 +62,18 @@ type Weights = HashMap<(Slot, Slot), u64>;
 /// The page links that prove nothing.
 #[derive(Default)]
 struct Doubts {
-    /// Of the first date: those of pages that were not read again in whole.
+    /// The first date's links on pages that were not read again in full.
     unchecked: Weights,
-    /// Of the second: those that were not seen after the first date.
+    /// The second date's links that were not seen after the first date.
     carried_over: Weights,
-    /// Of the second: those of pages that had not been read in whole before.
+    /// The second date's links on pages that had not been read in full before.
     first_seen: Weights,
 }
 
 pub(super) fn differences(
     db: Db<'_>,
-    before: &Outlook,
-    after: &Outlook,
+    before: &Snapshot,
+    after: &Snapshot,
     visits: &Visits,
     nodes: &Nodes<'_>,
 ) -> Result<Vec<LinkDifference>> {
@@ -94,19 +94,20 @@ pub(super) fn differences(
         let link = (nodes.slots[source], nodes.slots[target]);
         let in_doubt = |weights: &Weights| weights.get(&link).copied().unwrap_or_default();
         let seen_again = new.saturating_sub(in_doubt(&doubts.carried_over));
-        let change = match (old, new) {
-            _ if !looked_at.contains(&source) => LinkChange::Unknown,
-            (0, _) if seen_again > in_doubt(&doubts.first_seen) && !rerouted.has(db, link, before, after)? => {
-                LinkChange::New
-            }
-            (_, 0) if in_doubt(&doubts.unchecked) == 0 && !rerouted.has(db, link, after, before)? => LinkChange::Lost,
-            (1.., _) if seen_again > 0 => LinkChange::Kept,
-            _ => LinkChange::Unknown,
+        let change = if !looked_at.contains(&source) {
+            LinkChange::Unknown
+        } else if old == 0 && seen_again > in_doubt(&doubts.first_seen) && !rerouted.has(db, link, before, after)? {
+            LinkChange::New
+        } else if new == 0 && in_doubt(&doubts.unchecked) == 0 && !rerouted.has(db, link, after, before)? {
+            LinkChange::Lost
+        } else if old > 0 && seen_again > 0 {
+            LinkChange::Kept
+        } else {
+            LinkChange::Unknown
         };
-        let [source, target] = [source, target].map(|node| nodes.entities[node].id);
         differences.push(LinkDifference {
-            source,
-            target,
+            source: nodes.entities[source].id,
+            target: nodes.entities[target].id,
             before: old,
             after: new,
             change,
@@ -123,8 +124,8 @@ struct Rerouted {
 }
 
 impl Rerouted {
-    /// Whether the pages of one outlook have a link, if they are read with the redirects of the other.
-    fn has(&mut self, db: Db<'_>, link: (Slot, Slot), pages: &Outlook, redirects: &Outlook) -> Result<bool> {
+    /// Whether the pages of one snapshot have a link, if they are read with the redirects of the other.
+    fn has(&mut self, db: Db<'_>, link: (Slot, Slot), pages: &Snapshot, redirects: &Snapshot) -> Result<bool> {
         if !self.targets.contains(&link.1) {
             return Ok(false);
         }
@@ -155,25 +156,25 @@ fn looked_at(visits: &Visits) -> HashSet<usize> {
 }
 
 impl Doubts {
-    /// Only among the entities that were `looked_at`, as all the links of the others are unknown.
+    /// Finds the doubts for the entities that were `looked_at`. All the links of the others are unknown anyway.
     fn find(
         db: Db<'_>,
-        before: &Outlook,
-        after: &Outlook,
+        before: &Snapshot,
+        after: &Snapshot,
         visits: &Visits,
         looked_at: &HashSet<usize>,
         nodes: &Nodes<'_>,
     ) -> Result<Self> {
-        let add = |weights: &mut Weights, outlook: &Outlook, copy: &CaptureRow| -> Result<()> {
-            if let Some(source) = outlook.owner(copy.page) {
-                for target in outlook.cited_by(db, copy)? {
+        let add = |weights: &mut Weights, snapshot: &Snapshot, copy: &CaptureRow| -> Result<()> {
+            if let Some(source) = snapshot.owner(copy.page) {
+                for target in snapshot.cited_by(db, copy)? {
                     *weights.entry((source, target)).or_default() += 1;
                 }
             }
             Ok(())
         };
-        let imported = |outlook: &Outlook| {
-            outlook
+        let imported = |snapshot: &Snapshot| {
+            snapshot
                 .imported
                 .iter()
                 .map(|(&link, &own)| (link, own.into()))

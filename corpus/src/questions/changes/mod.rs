@@ -11,12 +11,13 @@ use linkweave_pages::Place;
 
 use super::candidates::Admission;
 use super::filter::TextFilter;
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Result};
 use crate::ids::Slot;
 use crate::period::Period;
 use crate::session::Session;
-use crate::view::entity_list::{self, Entity, EntityFilter};
-use crate::view::outlook::Outlook;
+use crate::view::entity_filter::EntityFilter;
+use crate::view::entity_list::{self, Entity, EntityList};
+use crate::view::snapshot::Snapshot;
 pub use links::{LinkChange, LinkDifference};
 pub use pages::{PageChange, PageDifference};
 use visits::Visits;
@@ -43,30 +44,19 @@ pub struct Changes {
 
 pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: Option<Place>) -> Result<Changes> {
     if earlier.path() != later.path() {
-        return Err(Error::Argument("the two dates must be of one corpus".to_owned()));
+        return Err(ArgumentFault::DifferentCorpora.into());
     }
     if earlier.period().last > later.period().last {
-        return Err(Error::Argument(
-            "the first date is later than the second: give the earlier one first".to_owned(),
-        ));
+        return Err(ArgumentFault::ReversedDates.into());
     }
-    let mut slots = earlier.read(|view, db| view.known_slots(db))?;
-    slots.extend(later.consult(|view, db| view.known_slots(db))?);
     let present = later.present();
-    let list = present.consult(|view, db| {
-        let admissions = filter.admissions(view)?;
-        slots.retain(|&slot| admissions[slot as usize] == Admission::Chosen);
-        slots.sort_unstable_by_key(|&slot| view.entities.get(slot).id);
-        slots.dedup();
-        let ids: Vec<_> = slots.iter().map(|&slot| view.entities.get(slot).id).collect();
-        entity_list::list(view, db, &EntityFilter::new().ids(&ids))
-    })?;
-    let mut entities = list.entities;
-    entities.sort_unstable_by_key(|entity| entity.id);
+    let (slots, list) = compared_entities(earlier, later, filter)?;
+    let entities = list.entities;
 
-    let outlook = |session: &Session| session.consult(|view, db| Outlook::new(view, db, &slots, place, &later.monitor));
-    let mut before = outlook(earlier)?;
-    let after = outlook(later)?;
+    let snapshot =
+        |session: &Session| session.read_quietly(|view, db| Snapshot::new(view, db, &slots, place, &later.monitor));
+    let mut before = snapshot(earlier)?;
+    let after = snapshot(later)?;
     before.grow_to(&after);
     // A capture is news only if it would take the place of the earlier one, which the later period may leave out.
     let whole = Period {
@@ -77,21 +67,19 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
     let latest = if whole == after.period {
         after.copies()
     } else {
-        of_whole = present.consult(|view, db| view.pages.counting_copies(db, whole))?;
+        of_whole = present.read_quietly(|view, db| view.pages.counting_copies(db, whole))?;
         &of_whole
     };
     let nodes = Nodes::new(&slots, &entities);
-    let visits = present.consult(|_, db| Visits::new(db, &before, &after, latest, &nodes))?;
+    let visits = present.read_quietly(|_, db| Visits::new(db, &before, &after, latest, &nodes))?;
 
     let pages = pages::differences(&present, &visits, &nodes, filter.widest)?;
-    let links = present.consult(|_, db| links::differences(db, &before, &after, &visits, &nodes))?;
+    let links = present.read_quietly(|_, db| links::differences(db, &before, &after, &visits, &nodes))?;
     let mut not_looked_at = vec![0; entities.len()];
-    for visit in visits
-        .of_old_pages
-        .iter()
-        .filter(|visit| visit.finding == visits::Finding::NotLookedAt)
-    {
-        not_looked_at[visit.node] += 1;
+    for visit in &visits.of_old_pages {
+        if visit.finding == visits::Finding::NotLookedAt {
+            not_looked_at[visit.node] += 1;
+        }
     }
     let categories = list.categories;
     Ok(Changes {
@@ -103,6 +91,23 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
         before: before.graph,
         after: after.graph,
     })
+}
+
+/// The entities that exist on either date and pass the filter, with their slots. Both are sorted by id.
+fn compared_entities(earlier: &Session, later: &Session, filter: &TextFilter) -> Result<(Vec<Slot>, EntityList)> {
+    let mut slots = earlier.read(|view, db| view.known_slots(db))?;
+    slots.extend(later.read_quietly(|view, db| view.known_slots(db))?);
+
+    let mut list = later.present().read_quietly(|view, db| {
+        let admissions = filter.admissions(view)?;
+        slots.retain(|&slot| admissions[slot as usize] == Admission::Chosen);
+        slots.sort_unstable_by_key(|&slot| view.entities.get(slot).id);
+        slots.dedup();
+        let ids: Vec<_> = slots.iter().map(|&slot| view.entities.get(slot).id).collect();
+        entity_list::list(view, db, &EntityFilter::new().ids(&ids))
+    })?;
+    list.entities.sort_unstable_by_key(|entity| entity.id);
+    Ok((slots, list))
 }
 
 /// The entities that are compared, each known by its position among them.

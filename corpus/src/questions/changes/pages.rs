@@ -12,6 +12,7 @@ use crate::questions::reader;
 use crate::session::Session;
 use crate::store;
 use crate::store::captures::CaptureRow;
+use crate::text::PageText;
 use crate::time::system_time;
 use crate::warning::Warning;
 
@@ -66,6 +67,7 @@ pub struct PageDifference {
 struct Found {
     page: PageId,
     moved_to: Option<PageId>,
+    /// The capture whose title is shown.
     titled: CaptureId,
     difference: PageDifference,
 }
@@ -121,7 +123,7 @@ pub(super) fn differences(
             }
         }
     }
-    for (old, later, sentences) in compare(session, read_twice, widest)? {
+    for ((old, later), sentences) in compare(session, read_twice, widest)? {
         let difference = PageDifference {
             sentences,
             ..difference(old.node, PageChange::Changed, Some(&old.copy), later)
@@ -133,19 +135,16 @@ pub(super) fn differences(
             difference,
         });
     }
-    let mut differences = named(session, found)?;
+    let mut differences = with_urls_and_titles(session, found)?;
     differences.sort_by(|a, b| (a.entity, &a.url).cmp(&(b.entity, &b.url)));
     Ok(differences)
 }
 
+/// A page that was read on both dates, with its later copy.
 type Pair<'a> = (&'a OldPage, &'a CaptureRow);
 
 /// The pages whose two copies say different things.
-fn compare<'a>(
-    session: &Session,
-    mut pairs: Vec<Pair<'a>>,
-    widest: Zone,
-) -> Result<Vec<(&'a OldPage, &'a CaptureRow, Difference)>> {
+fn compare<'a>(session: &Session, mut pairs: Vec<Pair<'a>>, widest: Zone) -> Result<Vec<(Pair<'a>, Difference)>> {
     let count = pairs.len();
     pairs.retain(|(old, later)| old.copy.has_text && later.has_text);
     if pairs.len() < count {
@@ -154,34 +153,33 @@ fn compare<'a>(
     if widest < Zone::Navigation {
         pairs = with_other_blocks(session, pairs)?;
     }
+
     let differences = reader::map(
         session,
         &pairs,
         |(old, later)| [old.copy.id, later.id],
-        |(old, later), texts| {
-            let [before, after] = [&texts[0], &texts[1]].map(|text| text.blocks().collect::<Vec<_>>());
-            let mut difference = if texts[0].zones.is_empty() && !texts[1].zones.is_empty() {
-                Difference::since_plain_text(&texts[0].text, &after, widest)
-            } else {
-                Difference::between(&before, &after, widest)
-            };
-            // What a copy that may be cut short lacks may still be on the page.
-            if !old.copy.summary.is_whole_page() {
-                difference.added.clear();
-            }
-            if !later.summary.is_whole_page() {
-                difference.removed.clear();
-            }
-            difference
-        },
+        |&pair, texts| changed_sentences(pair, &texts[0], &texts[1], widest),
     )?;
-    let changed = pairs
-        .into_iter()
-        .zip(differences)
-        .filter(|(_, difference)| !difference.is_empty());
-    Ok(changed
-        .map(|((old, later), difference)| (old, later, difference))
-        .collect())
+    let changed = pairs.into_iter().zip(differences);
+    Ok(changed.filter(|(_, difference)| !difference.is_empty()).collect())
+}
+
+fn changed_sentences((old, later): Pair<'_>, before: &PageText, after: &PageText, widest: Zone) -> Difference {
+    let new_blocks: Vec<_> = after.blocks().collect();
+    let mut difference = if before.zones.is_empty() && !after.zones.is_empty() {
+        Difference::since_plain_text(&before.text, &new_blocks, widest)
+    } else {
+        Difference::between(&before.blocks().collect::<Vec<_>>(), &new_blocks, widest)
+    };
+
+    // A sentence that is missing from a partial copy may still have been on the page.
+    if !old.copy.summary.is_whole_page() {
+        difference.added.clear();
+    }
+    if !later.summary.is_whole_page() {
+        difference.removed.clear();
+    }
+    difference
 }
 
 /// Leaves out the pairs whose content the index shows to be the same, so that their texts need not be read.
@@ -189,7 +187,7 @@ fn with_other_blocks<'a>(session: &Session, mut pairs: Vec<Pair<'a>>) -> Result<
     let mut captures: Vec<_> = pairs.iter().flat_map(|(old, later)| [old.copy.id, later.id]).collect();
     captures.sort_unstable();
     captures.dedup();
-    let entries = session.consult(|_, db| store::words::entries(db, &captures))?;
+    let entries = session.read_quietly(|_, db| store::words::entries(db, &captures))?;
     let blocks = |capture| {
         captures
             .binary_search(&capture)
@@ -200,8 +198,8 @@ fn with_other_blocks<'a>(session: &Session, mut pairs: Vec<Pair<'a>>) -> Result<
     Ok(pairs)
 }
 
-fn named(session: &Session, found: Vec<Found>) -> Result<Vec<PageDifference>> {
-    session.consult(|view, db| {
+fn with_urls_and_titles(session: &Session, found: Vec<Found>) -> Result<Vec<PageDifference>> {
+    session.read_quietly(|view, db| {
         let mut differences = Vec::with_capacity(found.len());
         for Found {
             page,

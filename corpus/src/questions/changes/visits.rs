@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::ids::PageId;
 use crate::store::Db;
 use crate::store::captures::CaptureRow;
-use crate::view::outlook::Outlook;
+use crate::view::snapshot::Snapshot;
 
 /// What became of a page that had been read.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,79 +47,89 @@ impl Visits {
     /// `latest` has the captures that count over both periods, by page.
     pub fn new(
         db: Db<'_>,
-        before: &Outlook,
-        after: &Outlook,
+        before: &Snapshot,
+        after: &Snapshot,
         latest: &[CaptureRow],
         nodes: &Nodes<'_>,
     ) -> Result<Self> {
-        let is_latest = |copy: &CaptureRow| {
-            latest
-                .binary_search_by_key(&copy.page, |own| own.page)
-                .is_ok_and(|position| latest[position].id == copy.id)
+        let mut visits = Self {
+            of_old_pages: Vec::new(),
+            of_new_pages: Vec::new(),
+            early_copies: Vec::new(),
         };
-        let mut of_old_pages = Vec::new();
-        let mut was_read = vec![false; nodes.slots.len()];
-        let mut moved_in = HashSet::new();
-        for copy in before.all_read() {
+        visits.add_old_pages(before, after, latest, nodes);
+        visits.add_new_pages(before, after, nodes);
+        visits.doubt_unannounced_pages(db, before, after)?;
+        Ok(visits)
+    }
+
+    /// Finds what became of each page that had been read by the first date.
+    fn add_old_pages(&mut self, before: &Snapshot, after: &Snapshot, latest: &[CaptureRow], nodes: &Nodes<'_>) {
+        let is_latest = |copy: &CaptureRow| {
+            let position = latest.binary_search_by_key(&copy.page, |own| own.page);
+            position.is_ok_and(|position| latest[position].id == copy.id)
+        };
+        for &copy in before.all_read() {
             let Some(node) = nodes.of(before.owner(copy.page)) else {
                 continue;
             };
-            was_read[node] = true;
-            let moved_to = Some(after.destination(copy.page)).filter(|&end| end != copy.page);
-            // A page that format 1 read under a session id is still its own latest answer, though it has an heir.
-            let answer = after
-                .copy(copy.page)
-                .filter(|own| (own.id != copy.id || moved_to.is_some()) && is_latest(own));
-            let finding = answer.map_or(Finding::NotLookedAt, |answer| finding(answer, moved_to, before, after));
-            if let Finding::Read(read) = finding
-                && moved_to.is_some()
-            {
-                moved_in.insert(read.page);
-            }
-            of_old_pages.push(OldPage {
+            let destination = after.destination(copy.page);
+            let moved_to = (destination != copy.page).then_some(destination);
+
+            // A page that format 1 read under a session id has moved, though it is still its own latest answer.
+            let finding = match after.copy(copy.page) {
+                Some(answer) if (answer.id != copy.id || moved_to.is_some()) && is_latest(answer) => {
+                    finding(answer, moved_to, before, after)
+                }
+                _ => Finding::NotLookedAt,
+            };
+            self.of_old_pages.push(OldPage {
                 node,
-                copy: *copy,
+                copy,
                 finding,
                 moved_to,
             });
         }
+    }
 
-        let mut of_new_pages = Vec::new();
-        let mut early_copies = Vec::new();
-        for copy in after
-            .all_read()
-            .filter(|copy| before.read(copy.page).is_none() && !moved_in.contains(&copy.page))
-        {
+    /// Finds the pages that were read only by the second date, apart from those that an old page has moved to.
+    fn add_new_pages(&mut self, before: &Snapshot, after: &Snapshot, nodes: &Nodes<'_>) {
+        let mut was_read = vec![false; nodes.slots.len()];
+        let mut moved_in = HashSet::new();
+        for old in &self.of_old_pages {
+            was_read[old.node] = true;
+            if let (Finding::Read(read), Some(_)) = (old.finding, old.moved_to) {
+                moved_in.insert(read.page);
+            }
+        }
+
+        for &copy in after.all_read() {
+            if before.read(copy.page).is_some() || moved_in.contains(&copy.page) {
+                continue;
+            }
             let Some(node) = nodes.of(after.owner(copy.page)) else {
                 continue;
             };
             if copy.summary.time <= before.period.last {
-                early_copies.push(*copy);
+                self.early_copies.push(copy);
                 continue;
             }
             let is_first_look = match before.copy(copy.page) {
                 Some(earlier) => !earlier.summary.is_missing() && earlier.redirect.is_none(),
                 None => before.has_seen(copy.page) || !was_read[node],
             };
-            of_new_pages.push(NewPage {
+            self.of_new_pages.push(NewPage {
                 node,
-                copy: *copy,
+                copy,
                 is_first_look,
             });
         }
-        let mut visits = Self {
-            of_old_pages,
-            of_new_pages,
-            early_copies,
-        };
-        visits.doubt_unannounced_pages(db, before, after)?;
-        Ok(visits)
     }
 
     /// A deeper crawl, or one from a new start page, meets old pages that the first had not even heard of. So a page is
     /// surely new only if an old page has come to link to it, or to a new page that does. The user's word is taken for
     /// a page that was saved by hand.
-    fn doubt_unannounced_pages(&mut self, db: Db<'_>, before: &Outlook, after: &Outlook) -> Result<()> {
+    fn doubt_unannounced_pages(&mut self, db: Db<'_>, before: &Snapshot, after: &Snapshot) -> Result<()> {
         let mut doubted = HashMap::new();
         for (position, page) in self.of_new_pages.iter_mut().enumerate() {
             if !page.is_first_look && page.copy.summary.source != Source::Saved && before.copy(page.copy.page).is_none()
@@ -158,7 +168,7 @@ impl Visits {
     }
 }
 
-fn finding(answer: &CaptureRow, moved_to: Option<PageId>, before: &Outlook, after: &Outlook) -> Finding {
+fn finding(answer: &CaptureRow, moved_to: Option<PageId>, before: &Snapshot, after: &Snapshot) -> Finding {
     let Some(end) = moved_to else {
         return match answer.summary.outcome {
             read if read.is_read() => Finding::Read(*answer),

@@ -16,6 +16,7 @@ use crate::ids::{EntityId, Slot};
 use crate::plan::Plan;
 use crate::session::Session;
 use crate::view::boundaries::Boundaries;
+use crate::view::entities::Entities;
 
 /// What became of one start page.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,7 +34,7 @@ pub struct StartPageCheck {
     pub status: Option<u16>,
     /// Where its redirects lead.
     pub target: Option<String>,
-    /// The other entity that they lead to.
+    /// The other entity that the redirects lead to. If both are one site, merge `other` into `entity`.
     pub other: Option<EntityId>,
     /// What is wrong and what to do, in words for the user.
     pub advice: Option<String>,
@@ -41,7 +42,7 @@ pub struct StartPageCheck {
 
 struct Checker {
     boundaries: Boundaries,
-    /// For each task.
+    /// The entity of each task.
     slots: Vec<Slot>,
     starts: Starts,
 }
@@ -72,7 +73,7 @@ pub fn check(
     plan.settings.depth = 0;
     plan.text = Some(false);
     let (mut checker, pages, vouched) = session.read(|view, db| {
-        let slots = view.entities.slots_or_in(ids)?;
+        let slots = view.entities.chosen_or_in(ids)?;
         let pages = start_pages(view, db, &slots)?;
         let checker = Checker {
             boundaries: view.entities.boundaries().clone(),
@@ -97,7 +98,7 @@ pub fn check(
         }
         let tally = crawl.tally();
         match progress.set(tally.done as u64, (tally.done + tally.waiting) as u64) {
-            Ok(()) => checker.starts.start_twins(crawl),
+            Ok(()) => checker.starts.start_with_www(crawl),
             Err(_) => Ok(ControlFlow::Break(())),
         }
     })?;
@@ -109,28 +110,40 @@ pub fn check(
             let ending = checker.starts.ending(url.as_str(), &crawl, |url| {
                 checker.boundaries.owner_if_fetched(url) == Some(slot)
             });
-            endings.push((slot, url, ending));
+            endings.push(Checked { slot, url, ending });
         }
     }
-    discover_exits(session, endings.iter().map(|(.., ending)| ending))?;
-    session.consult(|view, _| {
-        let report = |(slot, url, ending): (Slot, Url, Ending)| {
-            let record = view.entities.get(slot);
-            StartPageCheck {
-                entity: record.id,
-                name: record.name.clone(),
-                url,
-                result: ending.result,
-                status: ending.status,
-                other: ending.other_entity(&view.entities).map(|other| other.id),
-                advice: ending
-                    .advice(record.id, &view.entities)
-                    .map(|advice| format!("it {advice}")),
-                target: ending.target,
-            }
-        };
-        Ok(endings.into_iter().map(report).collect())
+    discover_exits(session, endings.iter().map(|checked| &checked.ending))?;
+    session.read_quietly(|view, _| {
+        Ok(endings
+            .into_iter()
+            .map(|checked| checked.report(&view.entities))
+            .collect())
     })
+}
+
+/// One start page of an entity, and where it ended.
+struct Checked {
+    slot: Slot,
+    url: Url,
+    ending: Ending,
+}
+
+impl Checked {
+    fn report(self, entities: &Entities) -> StartPageCheck {
+        let record = entities.get(self.slot);
+        let advice = self.ending.advice(record.id, entities);
+        StartPageCheck {
+            entity: record.id,
+            name: record.name.clone(),
+            url: self.url,
+            result: self.ending.result,
+            status: self.ending.status,
+            other: self.ending.other_entity(entities).map(|other| other.id),
+            advice: advice.map(|advice| format!("it {advice}")),
+            target: self.ending.target,
+        }
+    }
 }
 
 /// Makes the entities that start pages redirect to, so that the advice can name a merge.
@@ -142,10 +155,10 @@ fn discover_exits<'a>(session: &Session, endings: impl Iterator<Item = &'a Endin
     session.write(|edit| {
         edit.view.catch_up(edit.db)?;
         edit.prepare_pages()?;
-        let pages = exits
-            .iter()
-            .map(|url| edit.view.pages.note(edit.db, url))
-            .collect::<Result<Vec<_>>>()?;
+        let mut pages = Vec::new();
+        for url in exits {
+            pages.push(edit.view.pages.note(edit.db, url)?);
+        }
         edit.save_index();
         edit.place_new_pages(&pages)
     })

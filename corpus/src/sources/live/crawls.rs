@@ -11,15 +11,16 @@ use linkweave_pages::{Url, WarcFile};
 use super::driver::Driver;
 use super::launch::{self, Group};
 use super::options::CrawlOptions;
-use super::recorder::{Brief, Recorder};
+use super::recorder::{Recorder, RunConfig};
 use super::run::{self, Handle};
 use super::start_pages::start_pages;
 use super::task::JobTask;
 use crate::curate::edit::Edit;
-use crate::curate::leave;
+use crate::curate::permission;
 use crate::error::{Error, Result};
 use crate::ids::{EntityId, JobId};
 use crate::job::{CrawlReport, JobStatus};
+use crate::plan::Plan;
 use crate::session::{Session, lock};
 use crate::step::Action;
 use crate::store::crawl_lock::CrawlLock;
@@ -54,7 +55,7 @@ pub struct Crawls {
 
 /// A run that has been recorded, and is to start once that is committed.
 struct Prepared {
-    brief: Brief,
+    config: RunConfig,
     tasks: Vec<JobTask>,
     warc: WarcFile,
     driver: Driver,
@@ -72,7 +73,7 @@ impl Crawls {
 
     /// The start pages that the user gave on this machine, with any password that came with them.
     pub(super) fn vouched_pages(&self, db: Db<'_>, entities: &Entities) -> Result<Vec<Url>> {
-        let mut pages = leave::vouched_pages(db, entities)?;
+        let mut pages = permission::vouched_pages(db, entities)?;
         let is_vouched = |login: &&Url| pages.iter().any(|page| page.host() == login.host());
         let logins: Vec<_> = lock(&self.logins).iter().filter(is_vouched).cloned().collect();
         pages.extend(logins);
@@ -113,18 +114,13 @@ impl Crawls {
             }
             Ok((prepared, file_lock))
         })?;
+
         let mut known = lock(&self.runs);
         let mut started = Runs::default();
-        for Prepared {
-            brief,
-            tasks,
-            warc,
-            driver,
-        } in prepared
-        {
-            let recorder = Recorder::new(own_session.clone(), brief, tasks, warc);
+        for run in prepared {
+            let recorder = Recorder::new(own_session.clone(), run.config, run.tasks, run.warc);
             let earlier = known.iter().filter(|earlier| !earlier.is_over()).cloned().collect();
-            let handle = run::start(recorder, driver, earlier, file_lock.clone())
+            let handle = run::start(recorder, run.driver, earlier, file_lock.clone())
                 .map_err(|error| error.in_file(session.path()))?;
             known.push(handle.clone());
             started.0.push(handle);
@@ -133,53 +129,32 @@ impl Crawls {
     }
 
     fn own_session(&self, path: &Path) -> Result<Session> {
-        match &mut *lock(&self.session) {
-            Some(session) => Ok(session.clone()),
-            none => Ok(none.insert(Session::open(path, Monitor::default())?).clone()),
+        let mut cached = lock(&self.session);
+        if let Some(session) = &*cached {
+            return Ok(session.clone());
         }
+        let session = Session::open(path, Monitor::default())?;
+        *cached = Some(session.clone());
+        Ok(session)
     }
 
-    /// All that can fail for a bad option is done here, while the user waits.
+    /// Records a group's jobs, and does all that can fail for a bad option while the user is still waiting.
     fn prepare(&self, edit: &mut Edit<'_>, group: &Group, options: &CrawlOptions, warc: WarcFile) -> Result<Prepared> {
         let jobs = launch::record(edit, group)?;
-        let slots: Vec<_> = group.members.iter().map(|(slot, _)| *slot).collect();
+        let slots = group.slots();
         let mut tasks = Vec::new();
-        for ((slot, (job, _)), pages) in slots.iter().zip(jobs).zip(start_pages(edit.view, edit.db, &slots)?) {
-            tasks.push(JobTask::new(job, edit.entity(*slot).id, *slot, pages));
+        let mut urls = Vec::new();
+        for (position, pages) in start_pages(edit.view, edit.db, &slots)?.into_iter().enumerate() {
+            let slot = slots[position];
+            urls.extend_from_slice(&pages.urls);
+            tasks.push(JobTask::new(jobs[position], edit.entity(slot).id, slot, pages));
         }
-        let urls: Vec<_> = tasks
-            .iter()
-            .flat_map(|task| task.start_pages.urls.iter().cloned())
-            .collect();
-        let driver = Driver::new(
-            options,
-            &group.plan,
-            &urls,
-            self.vouched_pages(edit.db, edit.entities())?,
-        )?;
-        let all_jobs = edit.view.jobs(edit.db)?;
-        let mut same_date = HashMap::new();
-        for row in all_jobs.all() {
-            if let (Some(theirs), Some(ours)) = (&row.archive, &group.plan.settings.archive)
-                && theirs.has_date_of(ours)
-            {
-                same_date.insert(row.id, theirs.covers(ours));
-            }
-        }
-        let brief = Brief {
-            plan: group.plan.clone(),
-            scope: group.plan.scope_matcher()?,
-            boundaries: edit.entities().boundaries().clone(),
-            finished_jobs: all_jobs
-                .all()
-                .iter()
-                .filter(|row| row.status == JobStatus::Finished)
-                .map(|row| row.id)
-                .collect(),
-            jobs_of_its_date: same_date,
-        };
+
+        let vouched = self.vouched_pages(edit.db, edit.entities())?;
+        let driver = Driver::new(options, &group.plan, &urls, vouched)?;
+        let config = run_config(edit, &group.plan)?;
         Ok(Prepared {
-            brief,
+            config,
             tasks,
             warc,
             driver,
@@ -199,78 +174,29 @@ impl Crawls {
 
     pub fn wait(&self, session: &Session, runs: Option<&Runs>) -> Result<CrawlReport> {
         let waited = runs.cloned().unwrap_or_else(|| Runs(lock(&self.runs).clone()));
-        let progress = &session.monitor.progress;
-        // If the call is cancelled already, the first look will tell.
-        let _ = progress.begin("crawling", "URLs", None);
-        let mut forecasts: Vec<_> = waited
-            .0
-            .iter()
-            .filter_map(|run| Some((run, run.forecast.clone()?)))
-            .collect();
-        while !waited.0.iter().all(|run| run.is_over()) {
-            for (run, forecast) in &mut forecasts {
-                let status = run.progress.status();
-                let waiting = status.total.unwrap_or_default().saturating_sub(status.done);
-                if let Some(estimate) = forecast.update(status.done, waiting, run.started.elapsed()) {
-                    session.monitor.warn(Warning::LongCrawl(estimate));
-                }
-            }
-            let statuses = || waited.0.iter().map(|run| run.progress.status());
-            let total = statuses().filter_map(|status| status.total).sum();
-            if progress.set(statuses().map(|status| status.done).sum(), total).is_err() {
-                for run in &runs.ok_or(Error::Interrupted)?.0 {
-                    run.progress.cancel();
-                }
-            }
-            std::thread::sleep(POLL);
-        }
+        let interrupts_on_cancel = runs.is_some();
+        follow(&waited, &session.monitor, interrupts_on_cancel)?;
         lock(&self.runs).retain(|run| !waited.0.iter().any(|done| Arc::ptr_eq(run, done)));
         if let Some(fault) = waited.0.iter().find_map(|run| lock(&run.fault).take()) {
             return Err(fault);
         }
         // An interrupted crawl is reported like any other.
-        let choice = JobChoice {
-            entities: Vec::new(),
-            jobs: waited.jobs(),
-        };
+        let choice = JobChoice::new().jobs(&waited.jobs());
         let jobs = session
             .with_monitor(Monitor::default())
-            .consult(|view, db| view.jobs(db)?.list(db, Some(&choice), &view.entities))?;
+            .read_quietly(|view, db| view.jobs(db)?.list(db, Some(&choice), &view.entities))?;
         let report = CrawlReport { jobs };
         warn_of_shortfalls(&report, &session.monitor);
         session.warn_if_unsaved();
         Ok(report)
     }
 
-    /// Gives the jobs that were running.
+    /// Cancels jobs, and waits until their runs have let go of them. Returns the jobs that were running.
     pub fn cancel(&self, session: &Session, choice: Option<&JobChoice>) -> Result<Vec<JobId>> {
-        let cancelled = session.write(|edit| {
-            let jobs = edit.view.jobs(edit.db)?;
-            let chosen = match choice {
-                Some(choice) => jobs.chosen(choice, edit.entities())?,
-                None => jobs.all().iter().collect(),
-            };
-            let active: Vec<_> = chosen
-                .into_iter()
-                .filter(|row| row.status.is_active())
-                .map(|row| row.id)
-                .collect();
-            for &job in &active {
-                store::jobs::set_status(edit.db, job, JobStatus::Cancelled, None, Some(edit.time))?;
-            }
-            if !active.is_empty() {
-                edit.log(
-                    Action::Cancel,
-                    format!("cancelled {}", counted(active.len(), "job")),
-                    0,
-                    Details::None,
-                )?;
-            }
-            Ok(active)
-        })?;
+        let cancelled = session.write(|edit| mark_cancelled(edit, choice))?;
         let runs = lock(&self.runs).clone();
         for run in &runs {
-            run.call();
+            run.request_save();
         }
         while runs.iter().any(|run| run.holds(&cancelled)) {
             session.monitor.progress.check()?;
@@ -292,6 +218,83 @@ impl Crawls {
             session.close();
         }
     }
+}
+
+fn run_config(edit: &Edit<'_>, plan: &Plan) -> Result<RunConfig> {
+    let mut finished_jobs = hashbrown::HashSet::new();
+    let mut same_date_jobs = HashMap::new();
+    for job in edit.view.jobs(edit.db)?.all() {
+        if job.status == JobStatus::Finished {
+            finished_jobs.insert(job.id);
+        }
+        if let (Some(theirs), Some(ours)) = (&job.archive, &plan.settings.archive)
+            && theirs.has_date_of(ours)
+        {
+            same_date_jobs.insert(job.id, theirs.covers(ours));
+        }
+    }
+    Ok(RunConfig {
+        plan: plan.clone(),
+        scope: plan.scope_matcher()?,
+        boundaries: edit.entities().boundaries().clone(),
+        finished_jobs,
+        same_date_jobs,
+    })
+}
+
+/// Reports the progress of some runs until they are over.
+///
+/// If the call is cancelled, it either interrupts the runs and waits for them to stop, or fails and leaves them running.
+fn follow(runs: &Runs, monitor: &Monitor, interrupts_on_cancel: bool) -> Result<()> {
+    // If the call is cancelled already, the loop finds that out.
+    let _ = monitor.progress.begin("crawling", "URLs", None);
+    let mut forecasts: Vec<_> = runs.0.iter().map(|run| run.forecast.clone()).collect();
+
+    while !runs.0.iter().all(|run| run.is_over()) {
+        let mut done = 0;
+        let mut total = 0;
+        for (run, forecast) in runs.0.iter().zip(&mut forecasts) {
+            let status = run.progress.status();
+            let run_total = status.total.unwrap_or_default();
+            done += status.done;
+            total += run_total;
+
+            let waiting = run_total.saturating_sub(status.done);
+            if let Some(forecast) = forecast
+                && let Some(estimate) = forecast.update(status.done, waiting, run.started.elapsed())
+            {
+                monitor.warn(Warning::LongCrawl(estimate));
+            }
+        }
+
+        let is_cancelled = monitor.progress.set(done, total).is_err();
+        if is_cancelled {
+            if !interrupts_on_cancel {
+                return Err(Error::Interrupted);
+            }
+            for run in &runs.0 {
+                run.progress.cancel();
+            }
+        }
+        std::thread::sleep(POLL);
+    }
+    Ok(())
+}
+
+/// Marks the chosen jobs as cancelled in the file, where their run will see it. Returns those that were active.
+fn mark_cancelled(edit: &mut Edit<'_>, choice: Option<&JobChoice>) -> Result<Vec<JobId>> {
+    let mut cancelled = Vec::new();
+    for job in edit.view.jobs(edit.db)?.chosen(choice, edit.entities())? {
+        if job.status.is_active() {
+            store::jobs::set_status(edit.db, job.id, JobStatus::Cancelled, None, Some(edit.time))?;
+            cancelled.push(job.id);
+        }
+    }
+    if !cancelled.is_empty() {
+        let summary = format!("cancelled {}", counted(cancelled.len(), "job"));
+        edit.log(Action::Cancel, summary, 0, Details::None)?;
+    }
+    Ok(cancelled)
 }
 
 fn warn_of_shortfalls(report: &CrawlReport, monitor: &Monitor) {

@@ -10,6 +10,7 @@ use super::options::{Answers, CrawlOptions};
 use crate::error::Result;
 use crate::plan::Plan;
 
+/// Whether a crawl is to go on.
 pub(super) type Steering = Result<ControlFlow<()>, linkweave_crawl_core::Error>;
 
 pub(super) enum Driver {
@@ -18,7 +19,7 @@ pub(super) enum Driver {
 }
 
 impl Driver {
-    /// It fails for an option that cannot be used. The hosts of the `vouched` pages may be at private addresses.
+    /// Fails if an option cannot be used. The hosts of the `vouched` pages may be at private addresses.
     pub fn new(options: &CrawlOptions, plan: &Plan, start_pages: &[Url], vouched: Vec<Url>) -> Result<Self> {
         if let Some(answers) = &options.answers {
             return Ok(Self::Function(answers.clone(), plan.settings.clone()));
@@ -29,9 +30,8 @@ impl Driver {
             .depth(plan.settings.depth)
             .over(plan.settings.clone())
             .vouch_for(vouched);
-        Ok(Self::Network(Box::new(
-            Crawler::new(&crawler, start_pages)?.reading_text(plan.keeps_text()),
-        )))
+        let crawler = Crawler::new(&crawler, start_pages)?.reading_text(plan.keeps_text());
+        Ok(Self::Network(Box::new(crawler)))
     }
 
     /// As [`Crawler::run`].
@@ -44,6 +44,8 @@ impl Driver {
             Self::Network(crawler) => return Ok(crawler.run(policy, steer)?),
             Self::Function(answers, settings) => (answers, settings),
         };
+
+        // The clock is simulated, so nothing waits.
         let mut crawl = Crawl::new(&settings)?;
         let mut now = Duration::ZERO;
         let mut is_idle = false;

@@ -7,13 +7,14 @@ use linkweave_pages::{Capture, MANY_WALLS, Outcome, Redirect, Source, asks_for_a
 use super::starts::Starts;
 use super::stored::Earlier;
 
+/// This many refusals make a job incomplete.
 const MANY_REFUSALS: usize = 5;
-/// A frame or two may be empty for good.
+/// This many pages that are empty again make a job incomplete. A frame or two may always be empty.
 const MANY_EMPTY: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Gaps {
-    /// The pages that failed for a reason that may pass.
+    /// The pages that failed for a temporary reason.
     transient: Vec<String>,
     /// The pages that redirected to what may turn out to be a wall, each with whether it had been read before.
     doubtful: Vec<(String, bool)>,
@@ -41,29 +42,29 @@ impl Gaps {
         if capture.source == Source::Archive && !capture.is_transient() {
             return;
         }
-        match (capture.outcome(), capture.redirect()) {
-            (Outcome::Empty, _) if matches!(earlier, Some(Earlier::Empty)) => self.empty_again += 1,
-            _ if capture.is_transient() => self.transient.push(url.to_owned()),
-            (outcome @ (Outcome::Wall | Outcome::Blocked), _) if !asks_for_a_login(url) => {
-                self.walls += usize::from(outcome == Outcome::Wall);
-                self.refusals += usize::from(outcome == Outcome::Blocked);
-                self.has_lost_access |= was_read;
+
+        let outcome = capture.outcome();
+        if outcome == Outcome::Empty && matches!(earlier, Some(Earlier::Empty)) {
+            self.empty_again += 1;
+        } else if capture.is_transient() {
+            self.transient.push(url.to_owned());
+        } else if matches!(outcome, Outcome::Wall | Outcome::Blocked) && !asks_for_a_login(url) {
+            self.walls += usize::from(outcome == Outcome::Wall);
+            self.refusals += usize::from(outcome == Outcome::Blocked);
+            self.has_lost_access |= was_read;
+        } else if let Some(to) = capture.redirect() {
+            let redirect = Redirect {
+                from: &capture.url,
+                to: &to,
+                status: capture.status,
+            };
+            if redirect.may_end_at_wall() && !asks_for_a_login(url) {
+                self.doubtful.push((url.to_owned(), was_read));
             }
-            (_, Some(to)) => {
-                let redirect = Redirect {
-                    from: &capture.url,
-                    to: &to,
-                    status: capture.status,
-                };
-                if redirect.may_end_at_wall() && !asks_for_a_login(url) {
-                    self.doubtful.push((url.to_owned(), was_read));
-                }
-            }
-            _ => {}
         }
     }
 
-    /// Whether a place that it was sent to may yet be found to be a wall.
+    /// Whether any of the job's redirects may still turn out to end at a wall.
     pub fn has_doubts(&self) -> bool {
         !self.doubtful.is_empty()
     }
@@ -81,7 +82,7 @@ impl Gaps {
         let mut transient = self
             .transient
             .iter()
-            .filter(|url| starts.answering_twin(url).is_none())
+            .filter(|url| starts.answering_with_www(url).is_none())
             .count();
         if self.empty_again >= MANY_EMPTY {
             transient += self.empty_again;

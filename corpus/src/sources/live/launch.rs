@@ -10,10 +10,10 @@ use super::options::CrawlOptions;
 use super::sealing::{self, JobIdentity, Trust};
 use crate::curate::edit::Edit;
 use crate::error::Result;
-use crate::ids::{EntityId, Slot};
+use crate::ids::{EntityId, JobId, Slot};
 use crate::job::JobStatus;
 use crate::plan::Plan;
-use crate::record::{Record, Status};
+use crate::record::Status;
 use crate::step::Action;
 use crate::store;
 use crate::store::history::Details;
@@ -25,15 +25,27 @@ pub(super) struct Group {
     action: Action,
     pub plan: Plan,
     pub warc: Option<PathBuf>,
-    /// Each entity, with the job that it takes up again unless it is to have a new one.
-    pub members: Vec<(Slot, Option<JobIdentity>)>,
+    pub members: Vec<Member>,
+}
+
+impl Group {
+    pub fn slots(&self) -> Vec<Slot> {
+        self.members.iter().map(|member| member.slot).collect()
+    }
+}
+
+/// An entity to crawl.
+pub(super) struct Member {
+    slot: Slot,
+    /// The job to run again. With none, the entity gets a new job.
+    job: Option<JobIdentity>,
 }
 
 /// A new job for each of these entities, or each IN one.
 pub(super) fn crawl(edit: &Edit<'_>, ids: Option<&[EntityId]>, options: &CrawlOptions) -> Result<Vec<Group>> {
     let plan = options.plan_over(Plan::default())?;
-    let slots = crawlable(edit, edit.entities().slots_or_in(ids)?)?;
-    let members = slots.into_iter().map(|slot| (slot, None)).collect();
+    let slots = crawlable(edit, edit.entities().chosen_or_in(ids)?)?;
+    let members = slots.into_iter().map(|slot| Member { slot, job: None }).collect();
     Ok(vec![Group {
         action: Action::Crawl,
         plan,
@@ -47,22 +59,29 @@ pub(super) fn retry(edit: &Edit<'_>, choice: Option<&JobChoice>, options: &Crawl
     options.crawler.check()?;
     let jobs = edit.view.jobs(edit.db)?;
     let chosen = match choice {
-        Some(choice) => jobs.chosen(choice, edit.entities())?,
+        Some(_) => jobs.chosen(choice, edit.entities())?,
         None => jobs.unfinished(edit.entities()),
     };
     let by_slot: BTreeMap<_, _> = chosen
         .into_iter()
-        .filter_map(|row| Some((edit.entities().heir(row.entity)?, row)))
+        .filter_map(|row| Some((edit.entities().current_slot(row.entity)?, row)))
         .collect();
     let key = Key::of_user();
     let mut groups = Vec::<Group>::new();
     for slot in crawlable(edit, by_slot.keys().copied().collect())? {
         let row = by_slot[&slot];
-        let (plan, warc) = own_plan(edit, (row.id, row.created), slot, options, &key)?;
-        // What an undone job found stays hidden, so it is run again as a new one. So is a job with another archive, date
-        // or window, as its answers are known by those of their job.
+        let job = JobIdentity {
+            id: row.id,
+            created: row.created,
+        };
+        let (plan, warc) = own_plan(edit, job, slot, options, &key)?;
+        // What an undone job found stays hidden, so the entity gets a new job. A change of archive, date or window
+        // also needs a new job, because a capture is matched to those settings by its job.
         let is_same = row.status != JobStatus::Undone && asks_the_same(&row.archive, &plan.settings.archive);
-        let member = (slot, is_same.then_some((row.id, row.created)));
+        let member = Member {
+            slot,
+            job: is_same.then_some(job),
+        };
         match groups.iter_mut().find(|group| group.plan == plan && group.warc == warc) {
             Some(group) => group.members.push(member),
             None => groups.push(Group {
@@ -91,16 +110,16 @@ fn own_plan(
     options: &CrawlOptions,
     key: &Key,
 ) -> Result<(Plan, Option<PathBuf>)> {
-    let stored = store::jobs::plan(edit.db, job.0)?;
+    let stored = store::jobs::plan(edit.db, job.id)?;
     let trust = sealing::trust(&stored, job, edit.entity(slot), key);
     let mut plan = stored.plan;
     let dropped = match trust {
         Trust::All => None,
-        Trust::AllButLeave => plan.settings.drop_leave(&options.crawler),
+        Trust::AllButPermissions => plan.settings.drop_leave(&options.crawler),
         Trust::Nothing => plan.settings.distrust(&options.crawler),
     };
-    if let Some(leave) = dropped {
-        edit.monitor.warn(Warning::LeaveDropped(leave));
+    if let Some(permission) = dropped {
+        edit.monitor.warn(Warning::PermissionDropped(permission));
     }
     if plan.with_cookies && !options.crawler.has_cookies() {
         edit.monitor.warn(Warning::CookiesDropped);
@@ -116,10 +135,13 @@ fn own_plan(
     Ok((options.plan_over(plan)?, warc))
 }
 
+/// Leaves out, with a warning, the entities that are OUT or are being crawled.
 fn crawlable(edit: &Edit<'_>, slots: Vec<Slot>) -> Result<Vec<Slot>> {
     let jobs = edit.view.jobs(edit.db)?;
     let active = jobs.all().iter().filter(|row| row.status.is_active());
-    let busy: HashSet<_> = active.filter_map(|row| edit.entities().heir(row.entity)).collect();
+    let busy: HashSet<_> = active
+        .filter_map(|row| edit.entities().current_slot(row.entity))
+        .collect();
     let mut crawlable = Vec::new();
     let mut out = Cases::default();
     let mut running = Cases::default();
@@ -138,43 +160,37 @@ fn crawlable(edit: &Edit<'_>, slots: Vec<Slot>) -> Result<Vec<Slot>> {
     Ok(crawlable)
 }
 
-/// Records a group's jobs as pending, and its step in the history. Gives the job of each member.
-pub(super) fn record(edit: &mut Edit<'_>, group: &Group) -> Result<Vec<JobIdentity>> {
+/// Records a group's jobs as pending, and its step in the history. Returns the job of each member.
+pub(super) fn record(edit: &mut Edit<'_>, group: &Group) -> Result<Vec<JobId>> {
     let key = Key::of_user();
     let warc = group
         .warc
         .as_ref()
         .and_then(|warc| sealing::stored_warc(warc, edit.view.path()));
     let mut jobs = Vec::new();
-    for &(slot, job) in &group.members {
-        let record = edit.entity(slot).clone();
+    for member in &group.members {
+        let record = edit.entity(member.slot);
         let is_promoted = record.status == Status::Discovered;
-        let job = match job {
+        let time = edit.time;
+        let job = match member.job {
             Some(job) => job,
-            None => (
-                store::jobs::add(edit.db, edit.step, record.id, is_promoted, edit.time)?,
-                edit.time,
-            ),
+            None => JobIdentity {
+                id: store::jobs::add(edit.db, edit.step, record.id, is_promoted, time)?,
+                created: time,
+            },
         };
-        store::jobs::queue(
-            edit.db,
-            job.0,
-            edit.step,
-            &sealing::seal(&group.plan, warc.clone(), job, &record, &key),
-        )?;
+        let sealed = sealing::seal(&group.plan, warc.clone(), job, record, &key);
+        store::jobs::queue(edit.db, job.id, edit.step, &sealed)?;
         if is_promoted {
-            edit.replace(
-                slot,
-                Record {
-                    status: Status::In,
-                    modified: edit.time,
-                    ..record
-                },
-            );
+            edit.update(member.slot, |record| {
+                record.status = Status::In;
+                record.modified = time;
+            });
         }
-        jobs.push(job);
+        jobs.push(job.id);
     }
-    let slots: Vec<_> = group.members.iter().map(|(slot, _)| *slot).collect();
+
+    let slots = group.slots();
     let mut summary = format!(
         "crawled {} to depth {}",
         edit.entities().named(&slots),

@@ -11,6 +11,7 @@ mod recorder;
 mod respellings;
 mod revisits;
 mod run;
+mod saving;
 mod sealing;
 mod start_pages;
 mod starts;

@@ -38,7 +38,7 @@ impl fmt::Debug for CrawlOptions {
     }
 }
 
-/// `max_pages` counts for each entity.
+/// In a corpus, the crawler's `max_pages` is the limit for each entity.
 impl From<Options> for CrawlOptions {
     fn from(crawler: Options) -> Self {
         Self {
@@ -49,7 +49,7 @@ impl From<Options> for CrawlOptions {
 }
 
 impl CrawlOptions {
-    /// No option given.
+    /// The default options.
     pub fn new() -> Self {
         Self::default()
     }
@@ -94,7 +94,7 @@ impl CrawlOptions {
         }
     }
 
-    /// As [`Options::is_for_an_archive`].
+    /// Whether the options ask for a web archive. See [`Options::is_for_an_archive`].
     pub fn is_for_an_archive(&self) -> bool {
         self.crawler.is_for_an_archive()
     }
@@ -126,7 +126,10 @@ fn without_passwords(cells: &[String]) -> Vec<String> {
     const ONLY: &str = "only:";
     let mut prefixes = Vec::new();
     for prefix in cells.iter().flat_map(|cell| split_prefixes(cell, None)) {
-        let (mark, address) = prefix.split_at(if prefix.starts_with(ONLY) { ONLY.len() } else { 0 });
+        let (mark, address) = match prefix.strip_prefix(ONLY) {
+            Some(address) => (ONLY, address),
+            None => ("", prefix),
+        };
         let with_scheme = if address.contains("://") {
             address.to_owned()
         } else {

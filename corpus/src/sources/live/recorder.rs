@@ -7,7 +7,7 @@ use linkweave_prefix_trie::UrlMatcher;
 
 use super::respellings::later_redirects;
 use super::starts::Starts;
-use super::stored::{self, Earlier, Stored, Turn};
+use super::stored::{self, Earlier, PageRequest, Reusable, Stored};
 use super::task::JobTask;
 use crate::error::{Error, Result};
 use crate::ids::JobId;
@@ -16,36 +16,36 @@ use crate::session::Session;
 use crate::store::captures::{Keep, NewCapture, Origin};
 use crate::view::boundaries::Boundaries;
 
-/// What a run of jobs is given when it is asked for.
-pub(super) struct Brief {
+/// The settings of a run, and what the corpus had when the run was started.
+pub(super) struct RunConfig {
     pub plan: Plan,
     pub scope: Option<UrlMatcher>,
-    /// As they were when the crawl was asked for.
+    /// The boundaries as they were when the run was started.
     pub boundaries: Boundaries,
     pub finished_jobs: HashSet<JobId>,
-    /// The jobs that asked the same archive for the same date, each with whether its window holds all of this one.
-    pub jobs_of_its_date: HashMap<JobId, bool>,
+    /// The jobs that asked the same archive for the same date, each with whether its window covers this run's.
+    pub same_date_jobs: HashMap<JobId, bool>,
 }
 
 pub(super) struct Recorder {
-    /// Its own, so that no call of the user's waits for it in memory.
+    /// The crawls' own session, so that the user's calls do not wait for the same mutex.
     pub session: Session,
-    pub brief: Brief,
-    /// By their numbers in the crawl.
+    pub config: RunConfig,
+    /// The jobs, by their numbers in the crawl.
     pub tasks: Vec<JobTask>,
     pub warc: WarcFile,
     pub starts: Starts,
     pub unsaved: Vec<NewCapture>,
     pub fault: Option<Error>,
-    /// For the pages that are being fetched again.
+    /// What the corpus had for the pages that are being fetched again.
     earlier: HashMap<String, Earlier>,
 }
 
 impl Recorder {
-    pub fn new(session: Session, brief: Brief, tasks: Vec<JobTask>, warc: WarcFile) -> Self {
+    pub fn new(session: Session, config: RunConfig, tasks: Vec<JobTask>, warc: WarcFile) -> Self {
         Self {
             session,
-            brief,
+            config,
             tasks,
             warc,
             starts: Starts::default(),
@@ -56,22 +56,24 @@ impl Recorder {
     }
 
     fn is_own(&self, task: TaskId, url: &Url) -> bool {
-        self.brief.boundaries.decided_owner(url.as_str()) == Some(self.tasks[task].slot)
+        self.config.boundaries.decided_owner(url.as_str()) == Some(self.tasks[task].slot)
     }
 
     pub fn may_fetch(&self, task: TaskId, url: &Url) -> bool {
         self.is_own(task, url) && self.scope_admits(url)
     }
 
-    /// Whether a page that had been read has moved into another entity of this crawl. No link there may lead to it, and
-    /// it would drop out of the corpus. A start page that moves is left for the user to judge.
+    /// Whether a page that had been read has moved into another entity of this crawl.
+    ///
+    /// Such a redirect is followed, because otherwise the page might drop out of the corpus. A start page that moves is
+    /// left for the user to judge.
     fn is_a_move(&self, lead: &Lead<'_>) -> bool {
         let is_in_crawl = |slot| self.tasks.iter().any(|task| task.slot == slot);
         lead.is_redirect
             && lead.depth > 0
             && matches!(self.earlier.get(lead.from.as_str()), Some(Earlier::Read(_)))
             && self
-                .brief
+                .config
                 .boundaries
                 .decided_owner(lead.to.as_str())
                 .is_some_and(is_in_crawl)
@@ -80,51 +82,49 @@ impl Recorder {
 
     /// Whether the URL is within the scope that the user gave, if any.
     fn scope_admits(&self, url: &Url) -> bool {
-        self.brief
+        self.config
             .scope
             .as_ref()
             .is_none_or(|scope| scope.find_live(url.as_str()).is_some())
     }
 
-    fn stored(&self, visit: Visit, url: &Url) -> Result<Stored> {
-        // Most pages are new, and that is told with no look at the file.
-        let known = self.session.peek(|view| {
-            view.pages
-                .find(url.as_str())
-                .filter(|&page| view.pages.has_captures(page))
-        })?;
+    fn look_up(&self, visit: Visit, url: &Url) -> Result<Stored> {
+        // Most pages are new, and memory is enough to tell that.
+        let known = self.session.peek(|view| view.pages.find_captured(url.as_str()))?;
         let Some(page) = known else { return Ok(Stored::Nothing) };
-        let turn = Turn {
+        let request = PageRequest {
             url,
             depth: visit.depth,
             job: self.tasks[visit.task].job,
-            plan: &self.brief.plan,
+            plan: &self.config.plan,
             is_missing_from_warc: self.warc.lacks(url.as_str()),
-            finished_jobs: &self.brief.finished_jobs,
-            jobs_of_its_date: &self.brief.jobs_of_its_date,
+            finished_jobs: &self.config.finished_jobs,
+            same_date_jobs: &self.config.same_date_jobs,
         };
-        self.session.consult(|view, db| stored::look_up(view, db, page, &turn))
+        self.session
+            .read_quietly(|view, db| stored::look_up(view, db, page, &request))
     }
 
-    /// Puts a capture on its way to the file.
+    /// Queues a capture for the next save.
     fn add(&mut self, visit: Visit, capture: &Capture) -> Result<()> {
         let origin = Origin::Job(self.tasks[visit.task].job as u32);
         let keep = Keep {
-            text: self.brief.plan.keeps_text(),
-            html: self.brief.plan.html,
+            text: self.config.plan.keeps_text(),
+            html: self.config.plan.html,
         };
-        let mut redirects = Vec::new();
+        let depth = visit.page.is_some().then_some(visit.depth);
+
         if capture.source == Source::Archive && capture.document().is_some() {
-            // If the file cannot be read now, a crawl at the later date still finds them.
-            redirects = later_redirects(&self.session, capture).unwrap_or_default();
+            // If the file cannot be read now, a crawl at the later date still finds these redirects.
+            for redirect in later_redirects(&self.session, capture).unwrap_or_default() {
+                self.unsaved.push(NewCapture::new(&redirect, origin, depth, keep)?);
+            }
         }
-        for capture in redirects.iter().chain([capture]) {
-            self.unsaved
-                .push(NewCapture::new(capture, origin, visit.page.map(|_| visit.depth), keep)?);
-        }
+        self.unsaved.push(NewCapture::new(capture, origin, depth, keep)?);
         Ok(())
     }
 
+    /// Counts a capture for its job. One that only stands in for the page is turned into a failure.
     fn count(&mut self, visit: Visit, capture: &mut Capture) {
         if visit.is_pointer && capture.document().is_some() && !self.is_own(visit.task, &capture.url) {
             // A shortener's own page, such as "no such link", is no part of the job.
@@ -183,8 +183,12 @@ impl Policy for Recorder {
 
     fn recall(&mut self, visit: Visit, url: &Url) -> Option<Recalled> {
         // If the file cannot be read now, asking the site again does no harm.
-        let (summary, mut targets, error) = match self.stored(visit, url).ok()? {
-            Stored::Enough(summary, targets, error) => (summary, targets, error),
+        let Reusable {
+            summary,
+            mut targets,
+            error,
+        } = match self.look_up(visit, url).ok()? {
+            Stored::Reusable(reusable) => reusable,
             Stored::Outdated(earlier) => {
                 self.earlier.insert(url.to_string(), earlier);
                 return None;

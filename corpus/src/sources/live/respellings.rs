@@ -1,7 +1,7 @@
-//! A page that an archive gives under one spelling, when a crawl at a later date has it under another.
+//! Links a page that an archive gives under one spelling to its spelling at a later date.
 //!
-//! A crawl at the later date would have asked for the old spelling, and been redirected. If it came first, that redirect
-//! is added now. Without it the page would count twice at the later date, and its changes would not be seen.
+//! A crawl at the later date would have asked for the old spelling, and been redirected. If that crawl ran first, the
+//! redirect is added now. Without it, the page would count twice at the later date, and its changes would not be seen.
 
 use linkweave_pages::{Capture, Content, Source, Url, milliseconds};
 
@@ -13,20 +13,12 @@ use crate::time::system_time;
 pub(super) fn later_redirects(session: &Session, capture: &Capture) -> Result<Vec<Capture>> {
     let mut redirects = Vec::new();
     for other in other_spellings(&capture.url) {
-        let known = session.peek(|view| {
-            view.pages
-                .find(other.as_str())
-                .filter(|&page| view.pages.has_captures(page))
-        })?;
+        let known = session.peek(|view| view.pages.find_captured(other.as_str()))?;
         let Some(page) = known else { continue };
-        let first_later = session.consult(|view, db| {
+        let first_later = session.read_quietly(|view, db| {
             view.catch_up(db)?;
-            let mut history = view
-                .pages
-                .judge(db, &[page])?
-                .history(page)
-                .into_iter()
-                .map(|row| row.summary);
+            let judge = view.pages.judge(db, &[page])?;
+            let mut history = judge.history(page).into_iter().map(|row| row.summary);
             Ok(history.find(|own| {
                 own.source == Source::Archive && own.time > milliseconds(capture.time) && own.outcome.is_read()
             }))
@@ -39,7 +31,7 @@ pub(super) fn later_redirects(session: &Session, capture: &Capture) -> Result<Ve
     Ok(redirects)
 }
 
-/// With either scheme, with `www` or not, and with a last slash or not.
+/// The URL with either scheme, with or without `www`, and with or without a last slash.
 fn other_spellings(url: &Url) -> Vec<Url> {
     let host = url.authority().trim_start_matches("www.");
     let path = url.path().trim_end_matches('/');

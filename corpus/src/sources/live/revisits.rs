@@ -14,7 +14,8 @@ use crate::store::{self, Db};
 use crate::view::View;
 use crate::view::judge::read_copy;
 
-/// Gives each job the pages of its entity that have been read; for an archive, those that had been by its date.
+/// Gives each job the pages of its entity that have been read. For an archive, those are the pages that had been read
+/// by its date.
 pub(super) fn list(view: &mut View, db: Db<'_>, tasks: &mut [JobTask], archive: Option<&ArchiveTarget>) -> Result<()> {
     view.catch_up(db)?;
     let mut by_slot: HashMap<_, _> = tasks.iter_mut().map(|task| (task.slot, &mut task.to_revisit)).collect();
@@ -55,18 +56,18 @@ fn copies_at(
 
 /// For each job that has followed all its links, queues the pages that they missed.
 pub(super) fn start(recorder: &mut Recorder, crawl: &mut Crawl) -> Result<()> {
-    let depth = recorder.brief.plan.settings.depth;
+    let depth = recorder.config.plan.settings.depth;
     for id in 0..recorder.tasks.len() {
         let task = &recorder.tasks[id];
         if task.to_revisit.is_empty() || crawl.tally_of(id).waiting > 0 {
             continue;
         }
         // A site that gave no page is down, or is refusing us. An archive may have its other pages all the same.
-        let is_archived = recorder.brief.plan.settings.archive.is_some();
+        let is_archived = recorder.config.plan.settings.archive.is_some();
         if (task.counts.pages > 0 || task.has_met_removal || is_archived) && !task.has_ended {
             let urls = recorder
                 .session
-                .consult(|view, db| missed(view, db, &task.to_revisit, depth, is_archived))?;
+                .read_quietly(|view, db| missed(view, db, &task.to_revisit, depth, is_archived))?;
             queue(recorder, crawl, id, urls)?;
         }
         recorder.tasks[id].to_revisit = Vec::new();
@@ -74,9 +75,9 @@ pub(super) fn start(recorder: &mut Recorder, crawl: &mut Crawl) -> Result<()> {
     Ok(())
 }
 
-/// The pages that still have their old copy, and were met no deeper than this. One saved by hand has no depth.
+/// The pages that still have their old copy, and were found no deeper than `depth`. A page saved by hand has no depth.
 ///
-/// In an archive, today's copy tells nothing, and the crawl itself passes over the pages that have had their turn.
+/// In an archive, today's copy tells nothing. There the crawl itself skips the pages that it has already asked for.
 fn missed(
     view: &mut View,
     db: Db<'_>,
@@ -87,10 +88,13 @@ fn missed(
     view.catch_up(db)?;
     let mut urls = Vec::new();
     for &(page, copy) in pages {
-        if (is_archived || view.pages.copy(page) == Some(copy))
-            && store::captures::details(db, copy)?
-                .depth
-                .is_some_and(|own| own <= depth)
+        let was_refreshed = !is_archived && view.pages.copy(page) != Some(copy);
+        if was_refreshed {
+            continue;
+        }
+        if store::captures::details(db, copy)?
+            .depth
+            .is_some_and(|own| own <= depth)
         {
             view.pages.load_urls(db, [page])?;
             urls.extend(Url::parse(view.pages.url(page)));

@@ -8,26 +8,27 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{Budget, Crawl, Forecast, Task, TaskId};
+use linkweave_crawl_core::{Budget, Crawl, Forecast, Task};
 use linkweave_linkgraph::Progress;
 use linkweave_lru::registered_domain;
 
 use super::driver::{Driver, Steering};
 use super::recorder::Recorder;
 use super::revisits;
-use super::task::{Evidence, JobState, JobTask};
-use crate::curate::edit::Edit;
+use super::saving::{Stage, cancelled, write};
+use super::task::JobTask;
 use crate::error::{Error, FileFault, Result};
 use crate::ids::JobId;
-use crate::job::JobStatus;
 use crate::session::lock;
 use crate::store::crawl_lock::CrawlLock;
-use crate::store::{self, Db};
 
 /// The most work that a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_millis(300);
-/// The index is saved no more often than this, and never for more than a small share of the time.
+/// How often a waiting run looks whether its turn has come.
+const TURN_POLL: Duration = Duration::from_millis(50);
+/// The shortest time between two saves of the index.
 const INDEX_EVERY: Duration = Duration::from_secs(15);
+/// The time between two saves of the index is also at least this many times as long as the last save took.
 const INDEX_SHARE: u32 = 25;
 /// How long a crawl that was interrupted still waits for another program that is writing.
 const LAST_PATIENCE: Duration = Duration::from_secs(60);
@@ -44,8 +45,8 @@ pub(super) struct Handle {
     pub forecast: Option<Forecast>,
     /// The registered domains of each job that has not ended.
     sites: Mutex<HashMap<JobId, HashSet<String>>>,
-    /// Has the run look at once for jobs that were cancelled.
-    is_called: AtomicBool,
+    /// Makes the run save at once, which is also when it finds out that jobs were cancelled.
+    is_save_requested: AtomicBool,
     is_over: AtomicBool,
 }
 
@@ -64,9 +65,9 @@ impl Handle {
             progress: Progress::new(),
             fault: Mutex::default(),
             started: Instant::now(),
-            forecast: Forecast::new(&recorder.brief.plan.settings),
+            forecast: Forecast::new(&recorder.config.plan.settings),
             sites: Mutex::new(tasks.iter().map(|task| (task.job, domains(task))).collect()),
-            is_called: AtomicBool::new(false),
+            is_save_requested: AtomicBool::new(false),
             is_over: AtomicBool::new(false),
         }
     }
@@ -75,8 +76,8 @@ impl Handle {
         self.is_over.load(SeqCst)
     }
 
-    pub fn call(&self) {
-        self.is_called.store(true, SeqCst);
+    pub fn request_save(&self) {
+        self.is_save_requested.store(true, SeqCst);
     }
 
     /// Whether it has yet to let go of one of these jobs. A run with no job left holds the corpus until it is over.
@@ -113,27 +114,13 @@ pub(super) fn start(
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             pool.install(|| saver.run(recorder, driver, &earlier))
         }));
-        let own_fault = || {
-            Err(Error::Argument(
-                "linkweave met a fault of its own in a crawl; please report it".into(),
-            ))
-        };
+
         drop(file_lock);
-        *lock(&saver.handle.fault) = outcome.unwrap_or_else(|_| own_fault()).err();
+        *lock(&saver.handle.fault) = outcome.unwrap_or(Err(Error::CrawlPanicked)).err();
         saver.handle.is_over.store(true, SeqCst);
     };
     std::thread::Builder::new().name("linkweave-crawl".into()).spawn(work)?;
     Ok(handle)
-}
-
-/// How far the crawl has come when it is saved.
-#[derive(Clone, Copy)]
-enum Stage<'a> {
-    /// It is waiting for its turn.
-    Waiting,
-    Running(&'a Crawl),
-    /// With no crawl, it never began or it broke down. The text says why it was stopped.
-    Ended(Option<&'a Crawl>, Option<&'a str>),
 }
 
 struct Saver {
@@ -146,9 +133,9 @@ impl Saver {
     fn run(&mut self, mut recorder: Recorder, driver: Driver, earlier: &[Arc<Handle>]) -> Result<()> {
         let sites = self.handle.open_sites();
         while earlier.iter().any(|other| !other.open_sites().is_disjoint(&sites))
-            && self.goes_on(&mut recorder, Stage::Waiting)
+            && self.save_if_due(&mut recorder, Stage::Waiting)
         {
-            std::thread::sleep(SAVE_EVERY / 6);
+            std::thread::sleep(TURN_POLL);
         }
         let crawl = match self.crawl(&mut recorder, driver) {
             Ok(crawl) => Some(crawl),
@@ -157,23 +144,29 @@ impl Saver {
                 None
             }
         };
-        let cause = recorder.fault.take();
-        let saved = self.save_last(
-            &mut recorder,
-            Stage::Ended(crawl.as_ref(), cause.as_ref().map(Error::to_string).as_deref()),
-        );
+
+        let fault = recorder.fault.take();
+        let reason = fault.as_ref().map(Error::to_string);
+        let saved = self.save_last(&mut recorder, Stage::Ended(crawl.as_ref(), reason.as_deref()));
         drop(crawl);
         self.save_index(&recorder);
-        cause.map_or(saved, Err).and(Ok(recorder.warc.finish()?))
+
+        // The WARC file is finished even after a fault, but the first fault is the one to report.
+        let finished = recorder.warc.finish();
+        if let Some(fault) = fault {
+            return Err(fault);
+        }
+        saved?;
+        Ok(finished?)
     }
 
     fn crawl(&mut self, recorder: &mut Recorder, driver: Driver) -> Result<Crawl> {
-        recorder.session.consult(|view, db| view.pages.load_all(db))?;
-        let archive = recorder.brief.plan.settings.archive.as_ref();
-        if recorder.brief.plan.refresh || archive.is_some() {
+        recorder.session.read_quietly(|view, db| view.pages.load_all(db))?;
+        let archive = recorder.config.plan.settings.archive.as_ref();
+        if recorder.config.plan.refresh || archive.is_some() {
             recorder
                 .session
-                .consult(|view, db| revisits::list(view, db, &mut recorder.tasks, archive))?;
+                .read_quietly(|view, db| revisits::list(view, db, &mut recorder.tasks, archive))?;
         }
         let mut has_begun = false;
         driver.run(recorder, |recorder, crawl| {
@@ -194,20 +187,21 @@ impl Saver {
     }
 
     fn steer(&mut self, recorder: &mut Recorder, crawl: &mut Crawl) -> Steering {
-        let _ = recorder.starts.start_twins(crawl)?;
+        let _ = recorder.starts.start_with_www(crawl)?;
         let tally = crawl.tally();
         let _ = self
             .handle
             .progress
             .set(tally.done as u64, (tally.done + tally.waiting) as u64);
         let saved_at = self.saved_at;
-        let goes_on = self.goes_on(recorder, Stage::Running(crawl));
-        if saved_at != self.saved_at {
+        let should_go_on = self.save_if_due(recorder, Stage::Running(crawl));
+        let has_saved = saved_at != self.saved_at;
+        if has_saved {
             for (id, _) in recorder.tasks.iter().enumerate().filter(|(_, task)| task.has_ended) {
                 crawl.cancel(id);
             }
         }
-        if goes_on && (saved_at != self.saved_at || tally.waiting == 0) {
+        if should_go_on && (has_saved || tally.waiting == 0) {
             match revisits::start(recorder, crawl) {
                 // The crawl must not end without them, so it waits for the other program.
                 Err(error) if is_busy(&error) => return self.steer(recorder, crawl),
@@ -215,16 +209,16 @@ impl Saver {
                 Ok(()) => {}
             }
         }
-        Ok(if goes_on {
+        Ok(if should_go_on {
             ControlFlow::Continue(())
         } else {
             ControlFlow::Break(())
         })
     }
 
-    /// Saves if that is due, and tells whether the crawl is still wanted.
-    fn goes_on(&mut self, recorder: &mut Recorder, stage: Stage<'_>) -> bool {
-        if self.handle.is_called.swap(false, SeqCst) || self.saved_at.elapsed() > SAVE_EVERY {
+    /// Saves if that is due. Returns whether the crawl should go on.
+    fn save_if_due(&mut self, recorder: &mut Recorder, stage: Stage<'_>) -> bool {
+        if self.handle.is_save_requested.swap(false, SeqCst) || self.saved_at.elapsed() > SAVE_EVERY {
             match self.save(recorder, stage) {
                 Ok(()) if Instant::now() > self.index_due => self.save_index(recorder),
                 // While another program has the file locked, the captures wait in memory.
@@ -237,7 +231,8 @@ impl Saver {
         has_jobs && recorder.fault.is_none() && !recorder.warc.has_failed() && self.handle.progress.check().is_ok()
     }
 
-    /// What was fetched is not given up while another program keeps the file locked, unless the user says so.
+    /// Saves for the last time. While another program keeps the file locked, this keeps trying, unless the user has
+    /// interrupted the run.
     fn save_last(&mut self, recorder: &mut Recorder, stage: Stage<'_>) -> Result<()> {
         let mut wanted_at = Instant::now();
         loop {
@@ -251,7 +246,7 @@ impl Saver {
         }
     }
 
-    /// A failure loses nothing, as the index follows from the captures.
+    /// Saves the index. A failure loses nothing, as the index can be made again from the captures.
     fn save_index(&mut self, recorder: &Recorder) {
         let started = Instant::now();
         let _ = recorder.session.write_within(SAVE_EVERY, |edit| {
@@ -273,15 +268,16 @@ impl Saver {
             Stage::Running(_) => task.saved != Some(task.counts),
             Stage::Ended(..) => true,
         };
-        let ended =
-            if !recorder.unsaved.is_empty() || recorder.tasks.iter().any(|task| !task.has_ended && has_news(task)) {
-                recorder.warc.sync();
-                recorder
-                    .session
-                    .write_within(SAVE_EVERY, |edit| write(edit, recorder, stage))?
-            } else {
-                recorder.session.consult(|_, db| cancelled(db, &recorder.tasks))?
-            };
+        let must_write =
+            !recorder.unsaved.is_empty() || recorder.tasks.iter().any(|task| !task.has_ended && has_news(task));
+        let ended = if must_write {
+            recorder.warc.sync();
+            recorder
+                .session
+                .write_within(SAVE_EVERY, |edit| write(edit, recorder, stage))?
+        } else {
+            recorder.session.read_quietly(|_, db| cancelled(db, &recorder.tasks))?
+        };
         recorder.unsaved.clear();
         if !matches!(stage, Stage::Waiting) {
             for task in &mut recorder.tasks {
@@ -298,72 +294,4 @@ impl Saver {
 
 fn is_busy(error: &Error) -> bool {
     matches!(error.file_fault(), Some(FileFault::Busy))
-}
-
-/// The tasks whose jobs the user has cancelled, in this program or another.
-fn cancelled(db: Db<'_>, tasks: &[JobTask]) -> Result<Vec<TaskId>> {
-    let active: HashSet<_> = store::jobs::active(db)?.into_iter().collect();
-    Ok((0..tasks.len())
-        .filter(|&id| !tasks[id].has_ended && !active.contains(&tasks[id].job))
-        .collect())
-}
-
-/// Gives the tasks that have now ended.
-fn write(edit: &mut Edit<'_>, recorder: &Recorder, stage: Stage<'_>) -> Result<Vec<TaskId>> {
-    edit.prepare_pages()?;
-    for capture in &recorder.unsaved {
-        edit.view.pages.add_capture(edit.db, capture)?;
-    }
-    edit.take_in_captures()?;
-    let cancelled = cancelled(edit.db, &recorder.tasks)?;
-    let mut ended = Vec::new();
-    for (id, task) in recorder.tasks.iter().enumerate().filter(|(_, task)| !task.has_ended) {
-        if cancelled.binary_search(&id).is_ok() {
-            store::jobs::set_counts(edit.db, task.job, task.counts)?;
-            ended.push(id);
-            continue;
-        }
-        let Some(state) = job_state(edit, recorder, id, stage) else {
-            continue;
-        };
-        let has_ended = !state.status.is_active();
-        store::jobs::set_counts(edit.db, task.job, state.counts)?;
-        if has_ended || task.saved.is_none() {
-            store::jobs::set_status(
-                edit.db,
-                task.job,
-                state.status,
-                state.reason.as_deref(),
-                has_ended.then_some(edit.time),
-            )?;
-        }
-        if has_ended {
-            ended.push(id);
-        }
-    }
-    Ok(ended)
-}
-
-/// What the file is to say of a job, unless it says that already.
-fn job_state(edit: &Edit<'_>, recorder: &Recorder, id: TaskId, stage: Stage<'_>) -> Option<JobState> {
-    let task = &recorder.tasks[id];
-    let outcome = |crawl| {
-        let evidence = Evidence {
-            crawl,
-            starts: &recorder.starts,
-            boundaries: &recorder.brief.boundaries,
-            entities: edit.entities(),
-        };
-        task.outcome(id, &evidence)
-    };
-    let is_done = task.counts.waiting == 0 && task.to_revisit.is_empty();
-    // Another job's redirects may yet show that the place where this one's start page was sent is a wall.
-    let awaits_others = task.counts.pages == 0 && task.gaps.has_doubts();
-    match stage {
-        Stage::Waiting => None,
-        Stage::Running(crawl) if is_done && !awaits_others => Some(outcome(crawl)),
-        Stage::Running(_) => (task.saved != Some(task.counts)).then(|| task.with_status(JobStatus::Running, None)),
-        Stage::Ended(Some(crawl), _) if is_done => Some(outcome(crawl)),
-        Stage::Ended(_, cause) => Some(task.with_status(JobStatus::Interrupted, cause.map(String::from))),
-    }
 }

@@ -1,4 +1,4 @@
-//! Telling the settings that this user gave a job from those that its file merely says.
+//! Tells the settings that this user gave a job from those that are only written in its file.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -8,19 +8,23 @@ use serde_json::{Value, json};
 
 use crate::ids::JobId;
 use crate::plan::Plan;
-use crate::prefixes::stored;
+use crate::prefixes::stored_prefix;
 use crate::record::Record;
 use crate::store::jobs::StoredPlan;
 
-/// A job's number and the time at which it was created. A seal fits no other job.
-pub(super) type JobIdentity = (JobId, i64);
+/// What a seal says of its job, so that it fits no other job.
+#[derive(Clone, Copy)]
+pub(super) struct JobIdentity {
+    pub id: JobId,
+    pub created: i64,
+}
 
 /// Which of a job's stored settings this user gave.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trust {
     All,
-    /// The entity has gained a host since, for which no leave was given.
-    AllButLeave,
+    /// The entity has gained a host since, for which no permission was given.
+    AllButPermissions,
     Nothing,
 }
 
@@ -41,7 +45,7 @@ pub(super) fn trust(stored: &StoredPlan, job: JobIdentity, entity: &Record, key:
     } else if hosts_of(entity).is_subset(&stored.hosts) {
         Trust::All
     } else {
-        Trust::AllButLeave
+        Trust::AllButPermissions
     }
 }
 
@@ -55,13 +59,19 @@ pub(super) fn stored_warc(warc: &Path, corpus: &Path) -> Option<PathBuf> {
 }
 
 fn to_seal(stored: &StoredPlan, job: JobIdentity) -> Value {
-    json!(["job", job, stored.plan.settings.to_seal(), stored.warc, stored.hosts])
+    json!([
+        "job",
+        [job.id, job.created],
+        stored.plan.settings.to_seal(),
+        stored.warc,
+        stored.hosts
+    ])
 }
 
 fn hosts_of(entity: &Record) -> BTreeSet<String> {
     entity
         .prefixes
         .iter()
-        .filter_map(|held| Some(stored(&held.text)?.host()))
+        .filter_map(|held| Some(stored_prefix(&held.text)?.host()))
         .collect()
 }

@@ -13,6 +13,7 @@ use crate::store::Db;
 use crate::view::View;
 use crate::view::entities::Entities;
 
+/// How many of an entity's most cited pages are used as start pages, if the user gave none.
 const MOST_CITED: usize = 5;
 /// How many of an entity's pages are looked at for the spelling of its host.
 const SPELLINGS_TRIED: usize = 100;
@@ -24,18 +25,15 @@ pub(super) struct StartPages {
     pub are_given: bool,
 }
 
-/// For each entity, the start pages that lie in it; with none, its prefixes and its five most cited pages.
+/// The start pages of each entity. If none that the user gave lies in the entity, they are guessed.
 pub(super) fn start_pages(view: &mut View, db: Db<'_>, slots: &[Slot]) -> Result<Vec<StartPages>> {
     let mut all = Vec::new();
     let mut is_lacking = vec![false; view.entities.slot_count()];
     for &slot in slots {
-        let given = view
-            .entities
-            .get(slot)
-            .start_pages
-            .iter()
-            .filter_map(|url| Url::parse(url).ok());
+        let given = &view.entities.get(slot).start_pages;
         let urls: Vec<_> = given
+            .iter()
+            .filter_map(|url| Url::parse(url).ok())
             .filter(|url| live_owner(&view.entities, url) == Some(slot))
             .map(page_url)
             .collect();
@@ -64,7 +62,7 @@ pub(super) fn start_pages(view: &mut View, db: Db<'_>, slots: &[Slot]) -> Result
     Ok(all)
 }
 
-/// `pages` are the entity's, the most cited first.
+/// Guesses start pages from an entity's prefixes and its most cited pages. `pages` has its pages, the most cited first.
 fn guess(view: &View, slot: Slot, pages: &[PageId]) -> Vec<Url> {
     let pages = || pages.iter().filter_map(|&page| Url::parse(view.pages.url(page)).ok());
     let prefixes = view
@@ -87,16 +85,17 @@ fn guess(view: &View, slot: Slot, pages: &[PageId]) -> Vec<Url> {
     urls
 }
 
-/// The entity that a URL would belong to once fetched, be it an automatic one.
+/// The entity that a URL would belong to once fetched. It may be an automatic one.
 pub(super) fn live_owner(entities: &Entities, url: &Url) -> Option<Slot> {
     let boundaries = entities.boundaries();
     let owner = boundaries.owner(&boundaries.live_key_of(url.as_str())?);
-    owner
-        .filter(|&owner| entities.get(owner).is_automatic())
-        .or_else(|| boundaries.decided_owner(url.as_str()))
+    match owner {
+        Some(owner) if entities.get(owner).is_automatic() => Some(owner),
+        _ => boundaries.decided_owner(url.as_str()),
+    }
 }
 
-/// A prefix has lost its scheme and its `www`: it takes those of a known page on its host.
+/// Makes a URL of a prefix. A prefix has no scheme and no `www`, so it takes those of a known page on its host.
 fn spelt_like(prefix: &str, mut pages: impl Iterator<Item = Url>) -> Option<Url> {
     let url = Url::parse(prefix).ok()?;
     let own = key(prefix)?;

@@ -10,7 +10,7 @@ use crate::ids::EntityId;
 use crate::record::Record;
 use crate::view::entities::Entities;
 
-const WAY_OUT: &str = "save the page from your own browser and give it to add_page";
+const SAVE_BY_HAND: &str = "save the page from your own browser and add it to the corpus";
 
 /// What became of a start page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub enum CheckResult {
 }
 
 impl CheckResult {
-    /// As a table has it.
+    /// The result in words, as in a table.
     pub fn name(self) -> &'static str {
         match self {
             Self::Fine => "fine",
@@ -46,7 +46,7 @@ impl CheckResult {
 pub(super) struct Starts {
     answers: HashMap<String, Answer>,
     /// Start pages to try again with `www.`.
-    twins: Vec<(TaskId, Url)>,
+    to_try_with_www: Vec<(TaskId, Url)>,
 }
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ struct Answer {
 pub(super) struct Ending {
     pub result: CheckResult,
     pub status: Option<u16>,
-    /// Unless it is the start page itself.
+    /// The last page, unless that is the start page itself.
     pub target: Option<String>,
     /// What is wrong, unless that is a redirect out of the entity.
     fault: Option<String>,
@@ -68,9 +68,11 @@ pub(super) struct Ending {
 
 impl Starts {
     pub fn add(&mut self, task: TaskId, capture: &Capture) {
-        if capture.outcome() == Outcome::Unreachable && capture.source == Source::Live {
-            self.twins
-                .extend(with_www(capture.url.as_str()).map(|twin| (task, twin)));
+        if capture.outcome() == Outcome::Unreachable
+            && capture.source == Source::Live
+            && let Some(variant) = with_www(capture.url.as_str())
+        {
+            self.to_try_with_www.push((task, variant));
         }
         let answer = Answer {
             outcome: capture.outcome(),
@@ -84,26 +86,26 @@ impl Starts {
         self.answers.insert(url.to_string(), Answer { outcome, status, error });
     }
 
-    /// Has the domains that could not be reached tried with `www.`.
-    pub fn start_twins(&mut self, crawl: &mut Crawl) -> Steering {
-        for (task, twin) in self.twins.drain(..) {
-            crawl.start(task, twin)?;
+    /// Tries the domains that could not be reached again, with `www.` before them.
+    pub fn start_with_www(&mut self, crawl: &mut Crawl) -> Steering {
+        for (task, variant) in self.to_try_with_www.drain(..) {
+            crawl.start(task, variant)?;
         }
         Ok(std::ops::ControlFlow::Continue(()))
     }
 
     /// The start page with `www.` before it, if that answered where the page itself could not be reached.
-    pub fn answering_twin(&self, url: &str) -> Option<&str> {
-        self.answers
-            .get(url)
-            .filter(|answer| answer.outcome == Outcome::Unreachable)?;
-        let (twin, answer) = self.answers.get_key_value(with_www(url)?.as_str())?;
-        answer.status.map(|_| twin.as_str())
+    pub fn answering_with_www(&self, url: &str) -> Option<&str> {
+        if self.answers.get(url)?.outcome != Outcome::Unreachable {
+            return None;
+        }
+        let (variant, answer) = self.answers.get_key_value(with_www(url)?.as_str())?;
+        answer.status.is_some().then_some(variant.as_str())
     }
 
-    /// `is_own` tells the pages of the start page's entity.
+    /// Follows a start page's redirects to their end. `is_own` tells whether a page is in the start page's entity.
     pub fn ending(&self, start: &str, crawl: &Crawl, is_own: impl Fn(&str) -> bool) -> Ending {
-        let route = crawl.route(self.answering_twin(start).unwrap_or(start));
+        let route = crawl.route(self.answering_with_www(start).unwrap_or(start));
         let status_of = |url: &str| self.answers.get(url).and_then(|answer| answer.status);
         let ending = |result, answered: &str, url: &str, fault| Ending {
             result,
@@ -112,15 +114,18 @@ impl Starts {
             fault,
         };
         for pair in route.pages().windows(2) {
-            let (from, to) = (pair[0], pair[1]);
-            if let Some(wall) = route.wall().filter(|_| route.destination() == from) {
+            let from = pair[0];
+            let to = pair[1];
+            if let Some(wall) = route.wall()
+                && route.destination() == from
+            {
                 return ending(CheckResult::Refused, from, wall, Some(walled(Some(wall))));
             }
             if is_own(to) || Url::parse(to).is_ok_and(|url| is_short_link(&url)) {
                 continue;
             }
             if sends_home(from, to, status_of(from)) {
-                let fault = format!("is refused: it is sent for now to the site's home page; try later, or {WAY_OUT}");
+                let fault = format!("is refused: it redirects to the home page. Try later, or {SAVE_BY_HAND}");
                 return ending(CheckResult::Refused, from, to, Some(fault));
             }
             return ending(CheckResult::RedirectsOut, from, to, None);
@@ -137,7 +142,7 @@ impl Starts {
         ending(result, route.last(), route.last(), fault)
     }
 
-    /// What the page at the end of a start page's redirects is worth.
+    /// The result and the fault of the page at the end of a start page's redirects.
     fn judge(&self, url: &str, is_redirected: bool) -> (CheckResult, Option<String>) {
         let reached = if is_redirected {
             CheckResult::RedirectsInside
@@ -146,22 +151,23 @@ impl Starts {
         };
         let no_links = || Some("gives a file, or a page out of scope, and so no links".to_owned());
         let Some(Answer { outcome, error, .. }) = self.answers.get(url) else {
-            return match is_redirected {
-                true => (reached, no_links()),
-                false => (
-                    CheckResult::Gone,
-                    Some("gives no page: it was not requested".to_owned()),
-                ),
-            };
+            if is_redirected {
+                return (reached, no_links());
+            }
+            return (
+                CheckResult::Gone,
+                Some("gives no page: it was not requested".to_owned()),
+            );
         };
         let error = error.as_deref().unwrap_or_default();
         match outcome {
             Outcome::Page | Outcome::NotRendered => (reached, None),
             Outcome::File => (reached, no_links()),
             Outcome::Wall => (CheckResult::Refused, Some(walled(is_redirected.then_some(url)))),
-            Outcome::Robots | Outcome::Blocked | Outcome::TooSlow => {
-                (CheckResult::Refused, Some(format!("is refused: {error}; {WAY_OUT}")))
-            }
+            Outcome::Robots | Outcome::Blocked | Outcome::TooSlow => (
+                CheckResult::Refused,
+                Some(format!("is refused: {error}; {SAVE_BY_HAND}")),
+            ),
             Outcome::PrivateAddress | Outcome::TooLarge => (CheckResult::Refused, Some(format!("is refused: {error}"))),
             _ => (CheckResult::Gone, Some(format!("gives no page: {error}"))),
         }
@@ -169,11 +175,12 @@ impl Starts {
 }
 
 impl Ending {
-    /// Where it leaves its entity for.
+    /// The page outside its entity that the start page redirects to.
     pub fn exit(&self) -> Option<&str> {
-        self.target
-            .as_deref()
-            .filter(|_| self.result == CheckResult::RedirectsOut)
+        match self.result {
+            CheckResult::RedirectsOut => self.target.as_deref(),
+            _ => None,
+        }
     }
 
     pub fn other_entity<'e>(&self, entities: &'e Entities) -> Option<&'e Record> {
@@ -185,41 +192,38 @@ impl Ending {
         let Some(exit) = self.exit() else {
             return self.fault.clone();
         };
-        Some(match self.other_entity(entities) {
-            Some(other) => {
-                format!(
-                    "redirects out of the entity, to {exit} in {other}: if they are one, merge({}, into={entity})",
-                    other.id
-                )
-            }
-            None => format!("redirects out of the entity, to {exit}"),
-        })
+        let mut advice = format!("redirects out of the entity, to {exit}");
+        if let Some(other) = self.other_entity(entities) {
+            let other_id = other.id;
+            advice += &format!(" in {other}. If they are one site, merge entity {other_id} into entity {entity}");
+        }
+        Some(advice)
     }
 }
 
 fn walled(at: Option<&str>) -> String {
-    format!("is refused: {}; or {WAY_OUT}", Failure::wall(at).message)
+    format!("is refused: {}; or {SAVE_BY_HAND}", Failure::wall(at).message)
 }
 
 fn sends_home(url: &str, target: &str, status: Option<u16>) -> bool {
-    let [Ok(from), Ok(to)] = [url, target].map(Url::parse) else {
+    let (Ok(from), Ok(to)) = (Url::parse(url), Url::parse(target)) else {
         return false;
     };
-    Redirect {
+    let redirect = Redirect {
         from: &from,
         to: &to,
         status,
-    }
-    .sends_home()
+    };
+    redirect.sends_home()
 }
 
-/// Some domains answer only with `www.` before them.
+/// A URL on a bare domain, with `www.` before its host. Some domains answer only to that.
 fn with_www(url: &str) -> Option<Url> {
-    let mut twin = Url::parse(url).ok()?;
-    let host = twin.domain().filter(|&host| host != "localhost")?.to_owned();
+    let mut variant = Url::parse(url).ok()?;
+    let host = variant.domain().filter(|&host| host != "localhost")?.to_owned();
     if domain(url).ok()?? != host {
         return None;
     }
-    twin.set_host(Some(&format!("www.{host}"))).ok()?;
-    Some(twin)
+    variant.set_host(Some(&format!("www.{host}"))).ok()?;
+    Some(variant)
 }

@@ -1,4 +1,4 @@
-//! What a corpus has of a page already, and whether that will do in the place of a request.
+//! Decides whether a stored capture can be used in place of a request.
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_crawl_core::{ArchiveTarget, Rendering};
@@ -20,14 +20,23 @@ pub(super) enum Earlier {
 }
 
 pub(super) enum Stored {
-    /// It will do. With it come its links, or where it redirects; and for a start page, what went wrong.
-    Enough(Summary, Vec<Url>, Option<String>),
+    Reusable(Reusable),
+    /// The page must be fetched again.
     Outdated(Earlier),
     Nothing,
 }
 
-/// A job's turn at a page.
-pub(super) struct Turn<'a> {
+/// A stored capture that can be used in place of a request.
+pub(super) struct Reusable {
+    pub summary: Summary,
+    /// Its links, or where it redirects.
+    pub targets: Vec<Url>,
+    /// What went wrong. It is read only for a start page.
+    pub error: Option<String>,
+}
+
+/// A page that a job is about to request.
+pub(super) struct PageRequest<'a> {
     pub url: &'a Url,
     pub depth: u32,
     pub job: JobId,
@@ -35,23 +44,19 @@ pub(super) struct Turn<'a> {
     /// Whether the job has a WARC file that lacks the page.
     pub is_missing_from_warc: bool,
     pub finished_jobs: &'a HashSet<JobId>,
-    pub jobs_of_its_date: &'a HashMap<JobId, bool>,
+    pub same_date_jobs: &'a HashMap<JobId, bool>,
 }
 
-pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, turn: &Turn<'_>) -> Result<Stored> {
+pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, request: &PageRequest<'_>) -> Result<Stored> {
     view.catch_up(db)?;
     let judge = view.pages.judge(db, &[page])?;
     let verdict = judge.verdict(page);
-    let shown = match &turn.plan.settings.archive {
-        Some(archive) => {
-            let answers = judge
-                .history(page)
-                .into_iter()
-                .filter(|capture| answers(capture, archive, turn));
-            answers
-                .filter(|capture| will_do(capture, true, turn))
-                .max_by_key(|capture| capture.id)
-        }
+    let shown = match &request.plan.settings.archive {
+        Some(archive) => judge
+            .history(page)
+            .into_iter()
+            .filter(|capture| is_same_archive_answer(capture, archive, request) && is_reusable(capture, request))
+            .max_by_key(|capture| capture.id),
         // What an archive had is no copy of the live page.
         None => verdict
             .shown()
@@ -61,35 +66,41 @@ pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, turn: &Turn<'_>
         return Ok(Stored::Nothing);
     };
     let has_moved = verdict.copy.is_some() && shown.redirect.is_some() && !judge.route(page).is_loop();
+    let is_unproven_redirect =
+        shown.summary.outcome == Outcome::Redirect && shown.summary.source != Source::Archive && !has_moved;
+
     let targets = match shown.redirect {
         Some(target) => vec![target],
         None => store::captures::targets(db, shown.id, view.pages.count())?,
     };
     view.pages.load_urls(db, targets.iter().copied())?;
     let targets = targets.iter().map(|&target| view.pages.url(target));
-    Ok(if will_do(&shown, has_moved, turn) {
-        let error = if turn.depth == 0 {
+
+    if is_reusable(&shown, request) && !is_unproven_redirect {
+        let is_start_page = request.depth == 0;
+        let error = if is_start_page {
             store::captures::details(db, shown.id)?.error
         } else {
             None
         };
-        Stored::Enough(
-            shown.summary,
-            targets.filter_map(|url| Url::parse(url).ok()).collect(),
+        let targets = targets.filter_map(|url| Url::parse(url).ok()).collect();
+        Ok(Stored::Reusable(Reusable {
+            summary: shown.summary,
+            targets,
             error,
-        )
+        }))
     } else if shown.summary.outcome.is_read() && store::captures::has_content(db, &shown)? {
-        Stored::Outdated(Earlier::Read(targets.map(String::from).collect()))
+        Ok(Stored::Outdated(Earlier::Read(targets.map(String::from).collect())))
     } else if shown.summary.outcome == Outcome::Empty {
-        Stored::Outdated(Earlier::Empty)
+        Ok(Stored::Outdated(Earlier::Empty))
     } else {
-        Stored::Nothing
-    })
+        Ok(Stored::Nothing)
+    }
 }
 
 /// Whether a stored capture is what the archive would answer again.
-fn answers(capture: &CaptureRow, archive: &ArchiveTarget, turn: &Turn<'_>) -> bool {
-    let Some(&covers_window) = capture.origin.job().and_then(|job| turn.jobs_of_its_date.get(&job)) else {
+fn is_same_archive_answer(capture: &CaptureRow, archive: &ArchiveTarget, request: &PageRequest<'_>) -> bool {
+    let Some(&covers_window) = capture.origin.job().and_then(|job| request.same_date_jobs.get(&job)) else {
         return false;
     };
     match capture.summary.outcome {
@@ -98,10 +109,11 @@ fn answers(capture: &CaptureRow, archive: &ArchiveTarget, turn: &Turn<'_>) -> bo
     }
 }
 
-fn will_do(capture: &CaptureRow, has_moved: bool, turn: &Turn<'_>) -> bool {
-    let plan = turn.plan;
-    let is_own = capture.origin.job() == Some(turn.job);
-    if (plan.refresh && !is_own) || (is_own && turn.is_missing_from_warc) {
+/// Whether a capture has all that a job asks for.
+fn is_reusable(capture: &CaptureRow, request: &PageRequest<'_>) -> bool {
+    let plan = request.plan;
+    let is_own = capture.origin.job() == Some(request.job);
+    if (plan.refresh && !is_own) || (is_own && request.is_missing_from_warc) {
         return false;
     }
     let is_saved = capture.summary.source == Source::Saved;
@@ -115,15 +127,18 @@ fn will_do(capture: &CaptureRow, has_moved: bool, turn: &Turn<'_>) -> bool {
         }
         Outcome::File => true,
         Outcome::Redirect | Outcome::NotArchived if is_archived => true,
-        // An error with a status is the site's, and was archived. One of the archive's own has none, and may pass.
+        // An error with a status is the site's, and was archived. The archive's own errors have none, and are transient.
         Outcome::HttpError | Outcome::Blocked | Outcome::Wall | Outcome::Empty if is_archived => {
             capture.summary.status.is_some()
         }
         // A job that was cut short may have stopped halfway through a round of redirects that sets a cookie.
         Outcome::Redirect => {
-            has_moved
-                && (is_short_link(turn.url) || capture.origin.job().is_none_or(|job| turn.finished_jobs.contains(&job)))
+            is_short_link(request.url)
+                || capture
+                    .origin
+                    .job()
+                    .is_none_or(|job| request.finished_jobs.contains(&job))
         }
-        _ => capture.summary.is_missing() && turn.depth > 0,
+        _ => capture.summary.is_missing() && request.depth > 0,
     }
 }

@@ -19,7 +19,8 @@ pub(super) struct JobTask {
     pub entity: EntityId,
     pub slot: Slot,
     pub start_pages: StartPages,
-    /// In a refresh, the pages that had been read and their copies, until those that it missed have been queued.
+    /// In a refresh, the pages that had been read, with their copies. The list is emptied once the missed ones are
+    /// queued.
     pub to_revisit: Vec<(PageId, CaptureId)>,
     /// Whether a page has answered 410, which unlike a 404 is never a refusal.
     pub has_met_removal: bool,
@@ -70,21 +71,19 @@ impl JobTask {
         }
     }
 
-    /// How it went, once it has nothing left to try.
+    /// How the job went, once it has nothing left to try.
     pub fn outcome(&self, task: TaskId, evidence: &Evidence<'_>) -> JobState {
         let shortfall = self.gaps.sum_up(evidence.crawl, evidence.starts);
         let JobCounts { pages, errors, .. } = self.counts;
         let mut reasons = self.start_page_faults(evidence);
         if pages > 0 && !shortfall.reasons.is_empty() {
-            reasons.push(format!(
-                "{}: see pages(), and retry()",
-                shortfall.reasons.join(", and ")
-            ));
+            let missed = shortfall.reasons.join(", and ");
+            reasons.push(format!("{missed}: look at the pages, and retry job {}", self.job));
         } else if pages > 0 && errors > pages && self.start_pages.are_given {
+            let failed = counted(errors, "page");
             reasons.push(format!(
-                "{} failed: see pages(), and retry({})",
-                counted(errors, "page"),
-                self.entity
+                "{failed} failed: look at the pages, and retry job {}",
+                self.job
             ));
         }
         let over_budget = evidence.crawl.tally_of(task).over_budget;
@@ -94,12 +93,16 @@ impl JobTask {
                 counted(over_budget, "known page")
             ));
         }
+
+        let status = if pages == 0 {
+            JobStatus::Failed
+        } else if shortfall.reasons.is_empty() {
+            JobStatus::Finished
+        } else {
+            JobStatus::Incomplete
+        };
         JobState {
-            status: match (pages, shortfall.reasons.is_empty()) {
-                (0, _) => JobStatus::Failed,
-                (_, true) => JobStatus::Finished,
-                (_, false) => JobStatus::Incomplete,
-            },
+            status,
             counts: JobCounts {
                 errors: errors + shortfall.diverted,
                 ..self.counts
@@ -108,10 +111,10 @@ impl JobTask {
         }
     }
 
-    /// Our own guesses at start pages may fail, as long as one gives a page.
+    /// What went wrong with the start pages. Those that we guessed may fail, as long as one gives a page.
     fn start_page_faults(&self, evidence: &Evidence<'_>) -> Vec<String> {
         if self.start_pages.urls.is_empty() {
-            return vec!["it has no start page: use add_start_page".to_owned()];
+            return vec!["it has no start page: add one".to_owned()];
         }
         if !self.start_pages.are_given && self.counts.pages > 0 {
             return Vec::new();

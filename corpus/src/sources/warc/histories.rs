@@ -11,10 +11,10 @@ use crate::store::Db;
 use crate::store::captures::CaptureRow;
 use crate::view::pages::Pages;
 
-/// A shorter history is read afresh each time.
+/// A history with this many captures is kept in memory. A shorter one is read again each time.
 const LONG: usize = 64;
 
-/// The long ones, by URL.
+/// The long histories, by URL.
 #[derive(Default)]
 pub(super) struct Histories(HashMap<String, History>);
 

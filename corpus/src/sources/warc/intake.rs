@@ -54,7 +54,7 @@ impl<'a, 'e> Intake<'a, 'e> {
         Origin::Step(self.edit.step as u32)
     }
 
-    /// Takes note of an answer, whether it is added now or is to wait.
+    /// Records what a site answered to our own crawler. Every answer is noted, even one that is to wait.
     pub fn note(&mut self, capture: &Capture, crawl: Option<u32>) {
         if let Some(crawl) = crawl {
             self.own_crawls.note(crawl, capture);
@@ -65,29 +65,30 @@ impl<'a, 'e> Intake<'a, 'e> {
         self.add(Answer::new(capture, crawl, self.origin(), self.keep)?)
     }
 
-    pub fn add(
-        &mut self,
-        Answer {
+    /// Writes an answer, unless the corpus has it already.
+    pub fn add(&mut self, answer: Answer) -> Result<()> {
+        let Answer {
             mut new,
             mut capture,
             crawl,
-        }: Answer,
-    ) -> Result<()> {
+        } = answer;
         self.note(&capture, crawl);
         let db = self.edit.db;
         let origin = self.origin();
         let pages = &mut self.edit.view.pages;
-        let history = self
-            .histories
-            .during(db, pages, &new.url, sameness::span_around(new.summary.time))?;
-        let mut found = sameness::find(db, pages, &history, &new, crawl.is_some(), self.required)?;
+        let is_own_crawl = crawl.is_some();
+        let span = sameness::span_around(new.summary.time);
+        let history = self.histories.during(db, pages, &new.url, span)?;
+        let mut found = sameness::find(db, pages, &history, &new, is_own_crawl, self.required)?;
+
+        // Our own crawl may have judged the answer to be a refusal or a wall, and stored that.
         if let (Some(crawl), Match::None) = (crawl, found) {
             let earlier = self
                 .histories
                 .during(db, pages, &new.url, i64::MIN..=new.summary.time)?;
             if self.own_crawls.overrule(db, pages, &earlier, crawl, &mut capture)? {
                 new = NewCapture::new(&capture, origin, None, self.keep)?;
-                found = sameness::find(db, pages, &history, &new, true, self.required)?;
+                found = sameness::find(db, pages, &history, &new, is_own_crawl, self.required)?;
             }
         }
         match found {

@@ -1,7 +1,7 @@
-//! The captures in WARC, ARC, WAT and WACZ files.
+//! Adds the captures in WARC, ARC, WAT and WACZ files.
 //!
-//! `sorting` reads the records on all threads, and tells the pages from the answers that may be embedded resources.
-//! Those wait until every link is known, and `waiting` then picks among them. `intake` writes each capture, unless
+//! `sorting` reads the records on all threads, and separates pages from answers that may be embedded resources. Those
+//! answers wait until every link is known, and `waiting` then chooses among them. `intake` writes each capture, unless
 //! `sameness` finds it in the corpus. `own_crawls` judges our own crawler's records as the crawl did.
 
 mod histories;
@@ -43,23 +43,23 @@ pub struct AddedWarc {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WarcCounts {
-    /// Those that were added as captures.
+    /// The answers that were added as captures.
     pub added: u64,
     /// How many of those are pages.
     pub pages: u64,
     /// The links of those pages.
     pub links: u64,
-    /// Those that the corpus had already.
+    /// The answers that the corpus had already.
     pub known: u64,
-    /// Those outside the scope.
+    /// The answers outside the scope.
     pub outside: u64,
-    /// Those that are no page and that no link leads to, such as images and scripts.
+    /// The answers that are not pages and that no link leads to, such as images and scripts.
     pub embedded: u64,
     /// The answers to a POST, or to another request than a GET.
     pub posts: u64,
     /// The revisits whose originals are in none of the files.
     pub unresolved: u64,
-    /// Those that are dated in the future.
+    /// The answers that are dated in the future.
     pub in_the_future: u64,
 }
 
@@ -78,8 +78,8 @@ impl fmt::Display for WarcCounts {
         if self.known > 0 {
             write!(f, "; the corpus had {} already", counted(self.known, "capture"))?;
         }
-        let mut left_out = Vec::new();
-        for (count, words) in [
+
+        let reasons = [
             (self.outside, format!("{} outside the scope", grouped(self.outside))),
             (self.embedded, counted(self.embedded, "embedded resource")),
             (self.posts, format!("{} to a POST", counted(self.posts, "answer"))),
@@ -91,11 +91,12 @@ impl fmt::Display for WarcCounts {
                 self.in_the_future,
                 format!("{} dated in the future", grouped(self.in_the_future)),
             ),
-        ] {
-            if count > 0 {
-                left_out.push(words);
-            }
-        }
+        ];
+        let left_out: Vec<_> = reasons
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(_, words)| words)
+            .collect();
         if left_out.is_empty() {
             Ok(())
         } else {
@@ -104,12 +105,8 @@ impl fmt::Display for WarcCounts {
     }
 }
 
-/// Also says what it did.
-pub fn add(
-    edit: &mut Edit<'_>,
-    files: &ArchiveFiles,
-    options: &WarcOptions<'_>,
-) -> Result<(WarcCounts, Report, String)> {
+/// Adds the files' captures. Returns what became of the answers, and the reader's report of damage.
+pub fn add(edit: &mut Edit<'_>, files: &ArchiveFiles, options: &WarcOptions<'_>) -> Result<(WarcCounts, Report)> {
     let sorter = Sorter::new(options.scope_in(edit.entities())?, options.keep(), edit);
     let progress = edit.db.progress;
     edit.prepare_pages()?;
@@ -129,30 +126,37 @@ pub fn add(
         },
         |run| {
             progress.check()?;
-            run?.into_iter()
-                .try_for_each(|sorted| take(&mut intake, &mut hosts, sorted))
+            for sorted in run? {
+                take(&mut intake, &mut hosts, sorted)?;
+            }
+            Ok(())
         },
     )?;
 
     progress.begin("indexing the corpus", "pages", None)?;
-    intake.edit.take_in_captures()?;
+    intake.edit.index_new_captures()?;
     waiting::settle(&mut intake, &hosts, &sorter.scope)?;
     let counts = intake.counts;
     store::waiting::end(edit.db)?;
-    edit.take_in_captures()?;
+    edit.index_new_captures()?;
     edit.save_index();
     if counts.in_the_future > 0 {
         edit.monitor.warn(Warning::DatedInTheFuture(counts.in_the_future));
     }
-    Ok((counts, report, format!("read {} and {counts}", named(files))))
+    Ok((counts, report))
 }
 
-/// `hosts` are those that have given a page.
+/// What the history says of an edit that added these files.
+pub fn summary(files: &ArchiveFiles, counts: &WarcCounts) -> String {
+    format!("read {} and {counts}", named(files))
+}
+
+/// Adds one answer, makes it wait, or counts it as left out. `hosts` collects the hosts that have given a page.
 fn take(intake: &mut Intake<'_, '_>, hosts: &mut HashSet<String>, sorted: Sorted) -> Result<()> {
     match sorted {
         Sorted::Ready(answer, host) => {
             hosts.extend(host);
-            // Of two answers with one date the later counts, so those that came before go in first.
+            // If two answers have the same date, the one added later counts. So earlier answers are added first.
             waiting::release(intake, &answer.new.url, answer.new.summary.time)?;
             intake.add(*answer)?;
         }
@@ -168,7 +172,7 @@ fn take(intake: &mut Intake<'_, '_>, hosts: &mut HashSet<String>, sorted: Sorted
     Ok(())
 }
 
-/// `"a.warc.gz" with 3 other files`. The history travels with the corpus, so it has no folder's name.
+/// Names files, as in `"a.warc.gz" with 3 other files`. The history travels with the corpus, so it names no folder.
 fn named(files: &ArchiveFiles) -> String {
     let name = files
         .paths()

@@ -3,37 +3,32 @@
 use linkweave_pages::Url;
 use linkweave_prefix_trie::UrlMatcher;
 
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Result};
 use crate::ids::EntityId;
 use crate::record::Status;
 use crate::store::captures::Keep;
 use crate::view::boundaries::Boundaries;
 use crate::view::entities::Entities;
+use crate::view::entity_filter::EntityFilter;
 
-/// What to take from archive files. All that is given must hold, and by default every page is taken, with its text.
-///
-/// ```
-/// use linkweave_corpus::{Status, WarcOptions};
-///
-/// let options = WarcOptions::new().statuses(&[Status::In]).html(true);
-/// ```
+/// What to take from archive files. A page must meet every condition that is given. By default every page is taken,
+/// with its text.
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct WarcOptions<'a> {
     scope: Option<&'a UrlMatcher>,
-    ids: Option<Vec<EntityId>>,
-    statuses: Option<Vec<Status>>,
+    entities: Option<EntityFilter>,
     text: Option<bool>,
     html: bool,
 }
 
 impl<'a> WarcOptions<'a> {
-    /// No option given.
+    /// The default options.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Only the pages under these prefixes.
+    /// Takes only the pages under these prefixes.
     pub fn scope(self, prefixes: &'a UrlMatcher) -> Self {
         Self {
             scope: Some(prefixes),
@@ -41,20 +36,16 @@ impl<'a> WarcOptions<'a> {
         }
     }
 
-    /// Only the pages of these entities, and not those of the entities nested in them.
-    pub fn entities(self, ids: &[EntityId]) -> Self {
-        Self {
-            ids: Some(ids.to_vec()),
-            ..self
-        }
+    /// Takes only the pages of these entities, and not those of the entities nested in them.
+    pub fn entities(mut self, ids: &[EntityId]) -> Self {
+        self.entities = Some(self.entities.unwrap_or_default().ids(ids));
+        self
     }
 
-    /// Only the pages of the entities that now have one of these statuses.
-    pub fn statuses(self, statuses: &[Status]) -> Self {
-        Self {
-            statuses: Some(statuses.to_vec()),
-            ..self
-        }
+    /// Takes only the pages of the entities that now have one of these statuses.
+    pub fn statuses(mut self, statuses: &[Status]) -> Self {
+        self.entities = Some(self.entities.unwrap_or_default().statuses(statuses));
+        self
     }
 
     /// Whether each page's text is kept, as it is by default. With `true`, stored captures that lack it get it.
@@ -80,7 +71,7 @@ impl<'a> WarcOptions<'a> {
         }
     }
 
-    /// The parts for whose lack a stored capture is taken again.
+    /// The parts that the user asked for. A stored capture that lacks one is taken again.
     pub(super) fn required(&self) -> Keep {
         Keep {
             text: self.text == Some(true),
@@ -90,20 +81,10 @@ impl<'a> WarcOptions<'a> {
 
     pub(super) fn scope_in(&self, entities: &Entities) -> Result<Scope<'a>> {
         let mut is_chosen = None;
-        if self.ids.is_some() || self.statuses.is_some() {
-            let mut mask = entities.mask(self.ids.as_deref())?;
-            for (slot, passes) in (0..).zip(&mut mask) {
-                let record = entities.get(slot);
-                *passes &= !record.gone
-                    && self
-                        .statuses
-                        .as_ref()
-                        .is_none_or(|wanted| wanted.contains(&record.status));
-            }
+        if let Some(filter) = &self.entities {
+            let mask = filter.mask(entities)?;
             if !mask.contains(&true) {
-                return Err(Error::Argument(
-                    "the corpus has none of the entities asked for: add them first".into(),
-                ));
+                return Err(ArgumentFault::NoEntityChosen.into());
             }
             is_chosen = Some(mask);
         }
@@ -118,7 +99,7 @@ impl<'a> WarcOptions<'a> {
 /// The URLs that are to be taken, by the boundaries as they were when the call began.
 pub(super) struct Scope<'a> {
     prefixes: Option<&'a UrlMatcher>,
-    /// For each slot.
+    /// For each slot, whether its entity is chosen. `None` means that any entity will do.
     is_chosen: Option<Vec<bool>>,
     boundaries: Boundaries,
 }

@@ -1,4 +1,5 @@
-//! What a crawl of ours makes of an answer in the light of others, which its record does not show.
+//! Judges an answer to our own crawler in the light of other answers, as the crawl did. Its record does not show that
+//! judgement.
 //!
 //! Without this, a corpus that is rebuilt from a refresh would lose the pages that the refresh kept.
 
@@ -8,13 +9,10 @@ use linkweave_pages::{Capture, Content, Failure, Outcome, is_refusal};
 use crate::error::Result;
 use crate::store::captures::CaptureRow;
 use crate::store::{self, Db};
-use crate::view::judge::read_copy;
+use crate::view::judge::{ENOUGH_MISSING, read_copy};
 use crate::view::pages::Pages;
 
-/// This many missing pages tell whether a site was refusing a crawl.
-const ENOUGH_MISSING: usize = 5;
-
-/// What each site or account answered in each crawl. That is the nearest that a record comes to naming its job.
+/// What each site or account answered in each crawl. A record does not name its job, and this pair comes closest to it.
 #[derive(Default)]
 pub(super) struct OwnCrawls(HashMap<(u32, String), Answers>);
 
@@ -45,8 +43,8 @@ impl OwnCrawls {
         }
     }
 
-    /// Makes a capture say nothing if it is a refusal or a stand-in for a page that had been read, and then gives true.
-    /// `earlier` has the page's captures up to this one's time.
+    /// Turns a capture into a failure if it is a refusal, or a notice in place of a page that had been read. Returns
+    /// whether it did. `earlier` has the page's captures up to this one's time.
     pub fn overrule(
         &self,
         db: Db<'_>,

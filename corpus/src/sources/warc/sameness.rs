@@ -1,7 +1,7 @@
-//! Whether a corpus has a record's answer already.
+//! Tells whether a corpus has a record's answer already.
 //!
-//! A record's id or digest would not tell: ARC has neither, and nor has a crawl's capture. So two captures of a page are
-//! the same if they have one date and say the same.
+//! A record's id or digest would not do, because ARC files and a crawl's captures have neither. So two captures of a
+//! page are the same if they have the same date and the same content.
 
 use std::ops::RangeInclusive;
 
@@ -10,6 +10,7 @@ use linkweave_pages::{Outcome, Source, Summary};
 use crate::error::Result;
 use crate::store::captures::{CaptureRow, Keep, NewCapture};
 use crate::store::{self, Db};
+use crate::time::{MILLISECONDS_PER_SECOND, whole_seconds};
 use crate::view::judge::is_same_moment;
 use crate::view::pages::Pages;
 
@@ -20,8 +21,8 @@ const CRAWL_SECONDS: i64 = 600;
 pub(super) enum Match {
     None,
     Same,
-    /// It has the answer, but with less of it. The new capture takes its place by taking its time, and
-    /// must have the parts that it had.
+    /// The corpus has the answer, but with fewer parts. To replace that capture, the new one must take its `time` and
+    /// keep its `parts`.
     Poorer {
         time: i64,
         parts: Keep,
@@ -30,11 +31,12 @@ pub(super) enum Match {
 
 /// The times that a capture may have if it is the same as one of this time.
 pub(super) fn span_around(time: i64) -> RangeInclusive<i64> {
-    let width = (CRAWL_SECONDS + 1) * 1000;
+    let width = (CRAWL_SECONDS + 1) * MILLISECONDS_PER_SECOND;
     time - width..=time + width
 }
 
-/// `history` has the page's captures [around](span_around) the new one. `is_own` is whether our own crawler wrote the record.
+/// Looks for a new capture in `history`, which has the page's captures [around](span_around) its time. `is_own` is
+/// whether our own crawler wrote the record.
 pub(super) fn find(
     db: Db<'_>,
     pages: &Pages,
@@ -45,14 +47,14 @@ pub(super) fn find(
 ) -> Result<Match> {
     let mut found = Match::None;
     for stored in history {
-        let is_of_its_crawl = is_own && stored.origin.job().is_some();
-        if is_of_its_crawl && was_set_aside(stored, &new.summary) {
+        let may_be_same_crawl = is_own && stored.origin.job().is_some();
+        if may_be_same_crawl && was_replaced_in_crawl(stored, &new.summary) {
             return Ok(Match::Same);
         }
         // Release 0.1.0 dated a record when it wrote it, which may be in the second before or after.
-        let is_of_its_time = is_same_moment(stored.summary.time, new.summary.time)
-            || (is_of_its_crawl && seconds_between(&new.summary, &stored.summary).abs() <= 1);
-        if is_of_its_time && stored.summary.status == new.summary.status {
+        let has_same_time = is_same_moment(stored.summary.time, new.summary.time)
+            || (may_be_same_crawl && seconds_between(&new.summary, &stored.summary).abs() <= 1);
+        if has_same_time && stored.summary.status == new.summary.status {
             match compare(db, pages, stored, new, required)? {
                 Match::None => {}
                 Match::Same => return Ok(Match::Same),
@@ -64,18 +66,18 @@ pub(super) fn find(
 }
 
 fn seconds_between(earlier: &Summary, later: &Summary) -> i64 {
-    later.time.div_euclid(1000) - earlier.time.div_euclid(1000)
+    whole_seconds(later.time) - whole_seconds(earlier.time)
 }
 
 /// Whether a crawl had this answer, and kept something else in its place.
-fn was_set_aside(stored: &CaptureRow, new: &Summary) -> bool {
+fn was_replaced_in_crawl(stored: &CaptureRow, new: &Summary) -> bool {
     let seconds = seconds_between(new, &stored.summary);
     let has_its_status = stored.summary.status == new.status;
     let was_rendered = stored.rendered && has_its_status && seconds.abs() <= CRAWL_SECONDS;
-    // Such as a notice that only an earlier copy showed to be a wall.
+    // For example, an earlier copy of the page showed that a notice was a wall.
     let was_overruled = is_failure(&stored.summary) && has_its_status && seconds.abs() <= 1;
-    let may_pass = new.is_partial || (is_failure(new) && !new.is_missing());
-    let was_retried = may_pass && (0..=CRAWL_SECONDS).contains(&seconds);
+    let is_transient = new.is_partial || (is_failure(new) && !new.is_missing());
+    let was_retried = is_transient && (0..=CRAWL_SECONDS).contains(&seconds);
     was_rendered || was_overruled || was_retried
 }
 
@@ -83,7 +85,7 @@ fn is_failure(summary: &Summary) -> bool {
     !summary.outcome.is_read() && !matches!(summary.outcome, Outcome::File | Outcome::Redirect)
 }
 
-/// For two captures of one date and one status.
+/// Compares two captures that have the same date and the same status.
 fn compare(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture, required: Keep) -> Result<Match> {
     let poorer = Match::Poorer {
         time: stored.summary.time,
@@ -92,20 +94,22 @@ fn compare(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture, req
             html: stored.has_html,
         },
     };
-    match (stored.summary.source == Source::Wat, new.summary.source == Source::Wat) {
-        (true, false) => return Ok(poorer),
-        (false, true) => return Ok(Match::Same),
-        _ => {}
+
+    // A capture from a WAT file, or one that was too large to read, has only a part of the answer.
+    let is_wat = |summary: &Summary| summary.source == Source::Wat;
+    if is_wat(&stored.summary) != is_wat(&new.summary) {
+        return Ok(if is_wat(&stored.summary) { poorer } else { Match::Same });
     }
-    match (
-        stored.summary.outcome == Outcome::TooLarge,
-        new.summary.outcome == Outcome::TooLarge,
-    ) {
-        (true, false) => return Ok(poorer),
-        (false, true) => return Ok(Match::Same),
-        _ => {}
+    let is_too_large = |summary: &Summary| summary.outcome == Outcome::TooLarge;
+    if is_too_large(&stored.summary) != is_too_large(&new.summary) {
+        return Ok(if is_too_large(&stored.summary) {
+            poorer
+        } else {
+            Match::Same
+        });
     }
-    if !says_the_same(db, pages, stored, new)? {
+
+    if !has_same_content(db, pages, stored, new)? {
         return Ok(Match::None);
     }
     let parts = new.parts();
@@ -113,7 +117,7 @@ fn compare(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture, req
     Ok(if gains { poorer } else { Match::Same })
 }
 
-fn says_the_same(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture) -> Result<bool> {
+fn has_same_content(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture) -> Result<bool> {
     if (stored.summary.outcome, stored.summary.is_partial) != (new.summary.outcome, new.summary.is_partial) {
         return Ok(false);
     }

@@ -1,4 +1,4 @@
-//! What can be told of a record by itself, on any thread.
+//! Sorts each record by what it shows by itself. This can run on any thread.
 
 use linkweave_lru::is_short_link;
 use linkweave_pages::{Capture, Content, Failure, Outcome, Record, Url, names_a_file};
@@ -8,13 +8,13 @@ use super::options::Scope;
 use crate::curate::edit::Edit;
 use crate::error::Result;
 use crate::store::captures::{Keep, Origin};
-use crate::store::waiting::{Proof, Waiting, can_wait};
+use crate::store::waiting::{Condition, Waiting, can_wait};
 
 /// Pages embed these too. [`names_a_file`] lacks them, as a crawl follows a link to a page such as `/three.js`.
 const EMBEDDED_ENDINGS: [&str; 6] = [".eot", ".js", ".map", ".mjs", ".swf", ".webmanifest"];
 
 pub(super) enum Sorted {
-    /// With its host, if it is a page.
+    /// An answer to add now, with its host if it is a page.
     Ready(Box<Answer>, Option<String>),
     Waiting(Box<Waiting>),
     Outside,
@@ -60,41 +60,45 @@ impl<'a> Sorter<'a> {
             capture.content = Content::Failure(Failure::not_a_redirect());
         }
         let crawl = record.own_crawl();
-        let proof = match crawl {
-            _ if !is_in_scope => Some(Proof::Link),
+        let condition = if !is_in_scope {
+            Some(Condition::Linked)
+        } else if crawl.is_some() {
             // Only other records tell whether a 404 was a refusal, or a notice stood in for a page.
-            Some(_) => (capture.status == Some(404) || (capture.may_stand_in() && can_wait(&capture)))
-                .then_some(Proof::Nothing),
-            None => proof_needed(&capture),
+            let must_wait = capture.status == Some(404) || (capture.may_stand_in() && can_wait(&capture));
+            must_wait.then_some(Condition::None)
+        } else {
+            condition_for(&capture)
         };
-        if let Some(proof) = proof {
-            return Ok(Sorted::Waiting(Box::new(Waiting { capture, proof, crawl })));
+        if let Some(condition) = condition {
+            return Ok(Sorted::Waiting(Box::new(Waiting {
+                capture,
+                condition,
+                crawl,
+            })));
         }
         let host = capture.document().and(url.host_str()).map(String::from);
-        Ok(Sorted::Ready(
-            Box::new(Answer::new(capture, crawl, self.origin, self.keep)?),
-            host,
-        ))
+        let answer = Answer::new(capture, crawl, self.origin, self.keep)?;
+        Ok(Sorted::Ready(Box::new(answer), host))
     }
 }
 
-/// What it takes to show that an answer is not that of an embedded resource. `None` is a page.
-fn proof_needed(capture: &Capture) -> Option<Proof> {
+/// The condition that shows that an answer is not for an embedded resource. A page needs none, and does not wait.
+fn condition_for(capture: &Capture) -> Option<Condition> {
     // Crawlers and browsers ask for these by themselves, and many sites answer any path with a page.
     if matches!(capture.url.path(), "/robots.txt" | "/favicon.ico") {
-        return Some(Proof::Link);
+        return Some(Condition::Linked);
     }
-    let is_named_as_one = names_a_resource(&capture.url);
+    let has_resource_name = names_a_resource(&capture.url);
     match &capture.content {
         Content::Page(document) if document.title.is_some() || !document.links.is_empty() => None,
-        Content::Failure(failure) if failure.outcome == Outcome::TooLarge && !is_named_as_one => None,
-        _ if is_named_as_one || is_a_resource(capture) => Some(Proof::Link),
-        // The page that it ends, or the link to it, may be in a file that is added later.
-        Content::Failure(_) if capture.summary().is_missing() => Some(Proof::Nothing),
-        Content::Redirect(_) if is_short_link(&capture.url) => Some(Proof::Nothing),
+        Content::Failure(failure) if failure.outcome == Outcome::TooLarge && !has_resource_name => None,
+        _ if has_resource_name || is_a_resource(capture) => Some(Condition::Linked),
+        // The page that is now missing, or the link to it, may be in a file that is added later.
+        Content::Failure(_) if capture.summary().is_missing() => Some(Condition::None),
+        Content::Redirect(_) if is_short_link(&capture.url) => Some(Condition::None),
         // A tracker's frame has nothing but a script.
-        Content::Page(document) => document.is_blank().then_some(Proof::Site),
-        _ => Some(Proof::Site),
+        Content::Page(document) => document.is_blank().then_some(Condition::LinkedOrOnSite),
+        _ => Some(Condition::LinkedOrOnSite),
     }
 }
 

@@ -1,8 +1,10 @@
-//! Which of the answers that are no pages belong in a corpus.
+//! Decides which of the answers that are not pages belong in a corpus.
 //!
 //! Other crawlers also fetch what pages embed, and no record says so. An answer belongs if a link leads to it, which is
-//! known only after the last page. A start page has no link to it, nor has a page that was taken down, so a redirect or
-//! an error also belongs if it is on a site that has pages and nothing shows it to be a resource's.
+//! known only after the last page.
+//!
+//! A start page has no link to it, and neither has a page that was taken down. So a redirect or an error also belongs
+//! if it is on a site that has pages, and nothing shows that it is for a resource.
 
 use hashbrown::HashSet;
 use linkweave_pages::{MAX_REDIRECTS, Url};
@@ -12,7 +14,7 @@ use super::options::Scope;
 use super::sorting::{is_a_resource, names_a_resource};
 use crate::error::Result;
 use crate::store;
-use crate::store::waiting::{Proof, Waiting};
+use crate::store::waiting::{Condition, Waiting};
 use crate::view::pages::UNSEEN;
 
 /// Where a redirect leads in the end.
@@ -22,7 +24,7 @@ enum End {
     Unknown,
 }
 
-/// Adds the answers that belong, and counts the others. The index must have taken the pages in, and `hosts` are theirs.
+/// Adds the answers that belong, and counts the others. The pages must be indexed, and `hosts` has their hosts.
 pub(super) fn settle(intake: &mut Intake<'_, '_>, hosts: &HashSet<String>, scope: &Scope<'_>) -> Result<()> {
     let db = intake.edit.db;
     let mut last = 0;
@@ -35,9 +37,10 @@ pub(super) fn settle(intake: &mut Intake<'_, '_>, hosts: &HashSet<String>, scope
     let mut last = 0;
     while let Some((number, waiting)) = store::waiting::next_after(db, last)? {
         last = number;
-        match scope.admits(&waiting.capture.url) {
-            true => intake.counts.embedded += 1,
-            false => intake.counts.outside += 1,
+        if scope.admits(&waiting.capture.url) {
+            intake.counts.embedded += 1;
+        } else {
+            intake.counts.outside += 1;
         }
     }
     Ok(())
@@ -66,14 +69,14 @@ fn belongs(intake: &Intake<'_, '_>, waiting: &Waiting, hosts: &HashSet<String>, 
     }
     let is_home = url.path() == "/" && url.query().is_none();
     let is_on_a_site = || is_home || url.host_str().is_some_and(|host| hosts.contains(host)) || scope.names(url);
-    Ok(match (waiting.proof, waiting.capture.redirect()) {
-        (Proof::Nothing, _) => true,
-        (Proof::Link, _) => false,
-        (Proof::Site, None) => is_on_a_site(),
-        (Proof::Site, Some(target)) => match end_of(intake, target)? {
+    Ok(match (waiting.condition, waiting.capture.redirect()) {
+        (Condition::None, _) => true,
+        (Condition::Linked, _) => false,
+        (Condition::LinkedOrOnSite, None) => is_on_a_site(),
+        (Condition::LinkedOrOnSite, Some(target)) => match end_of(intake, target)? {
             End::Page => true,
             End::Resource => false,
-            // Trackers redirect for the time being, and a site that has moved does so for good.
+            // A tracker's redirect is temporary. That of a site that has moved is permanent.
             End::Unknown => is_on_a_site() || matches!(waiting.capture.status, Some(301 | 308)),
         },
     })

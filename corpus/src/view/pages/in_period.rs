@@ -9,9 +9,10 @@ use crate::store::{self, Db};
 use crate::view::judge::Judge;
 
 impl Pages {
-    /// The same pages with the same owners, as the captures of a period show them. It reads the links of those
-    /// captures at most once, and not at all for an entity that was as it is now. The URLs and the log are to be
-    /// [exchanged](Self::exchange) into it before each use.
+    /// The same pages with the same owners, as the captures of a period show them.
+    ///
+    /// The links of those captures are read at most once, and not at all for an entity that has not changed since. The
+    /// result has no URLs and no log, so it must be [exchanged](Self::exchange) with `self` before each use.
     pub(in crate::view) fn in_period(&mut self, db: Db<'_>, period: Period) -> Result<Self> {
         db.progress.begin("reading the corpus as it was", "", None)?;
         self.log.load(db)?;
@@ -27,10 +28,11 @@ impl Pages {
         self.exchange(&mut past);
         let outcome = self.choose_and_count(db);
         self.exchange(&mut past);
-        outcome.map(|()| past)
+        outcome?;
+        Ok(past)
     }
 
-    /// Changes places with another, but keeps the URLs and the log, which do not depend on the period.
+    /// Swaps with another `Pages`, but keeps the URLs and the log, which do not depend on the period.
     pub(in crate::view) fn exchange(&mut self, other: &mut Self) {
         std::mem::swap(self, other);
         std::mem::swap(&mut self.urls, &mut other.urls);
@@ -51,7 +53,7 @@ impl Pages {
         Ok(())
     }
 
-    /// For each page, whether a capture of the period tells of it.
+    /// For each page, whether a capture of the period shows it or links to it.
     fn seen_in_period(&self, db: Db<'_>) -> Result<Vec<bool>> {
         let mut seen = store::pages::noted(db)?;
         let mut is_seen = vec![false; self.count()];
@@ -72,7 +74,7 @@ impl Pages {
         Ok(is_seen)
     }
 
-    /// For each page that has one, the capture that would count if only those of a period were known. They are by page.
+    /// The captures that would count if only those of a period were known, sorted by page.
     pub fn counting_copies(&mut self, db: Db<'_>, period: Period) -> Result<Vec<CaptureRow>> {
         self.log.load(db)?;
         let pages = self.log.captured_pages();

@@ -1,7 +1,16 @@
+//! The errors of this crate.
+
+mod argument;
+mod file;
+mod history;
+
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::ids::{EntityId, JobId, StepId};
+pub use argument::ArgumentFault;
+pub use file::FileFault;
+pub use history::{RedoFault, UndoFault};
 
 /// The result of a call on a corpus.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -35,7 +44,7 @@ pub enum Error {
     /// The history has no step of this number.
     #[error("the history has no step {0}")]
     NoStep(StepId),
-    /// No edit stands.
+    /// The history has no edit that is still in force.
     #[error("there is no edit left to undo")]
     NothingToUndo,
     /// Nothing that was undone can be brought back.
@@ -45,9 +54,43 @@ pub enum Error {
     #[error("this is the corpus as it was, which can only be read")]
     InThePast,
     /// An argument cannot be used, or does not fit the corpus as it is.
-    #[error("{0}")]
-    Argument(String),
-    /// One of several items is to blame.
+    #[error(transparent)]
+    Argument(#[from] ArgumentFault),
+    /// A step of the history cannot be undone.
+    #[error("step {step} cannot be undone: {cause}")]
+    CannotUndo {
+        /// The step.
+        step: StepId,
+        /// The reason.
+        cause: UndoFault,
+    },
+    /// A step of the history cannot be redone.
+    #[error("step {step} cannot be redone: {cause}")]
+    CannotRedo {
+        /// The step.
+        step: StepId,
+        /// The reason.
+        cause: RedoFault,
+    },
+    /// The corpus has reached its limit of captures.
+    #[error("a corpus holds fewer than {limit} captures")]
+    TooManyCaptures {
+        /// The limit.
+        limit: u64,
+    },
+    /// The corpus has reached its limit of URLs.
+    #[error("a corpus holds at most {limit} URLs")]
+    TooManyUrls {
+        /// The limit.
+        limit: u64,
+    },
+    /// SQLite was built without FTS5.
+    #[error("this build of SQLite has no full-text search")]
+    NoFullTextSearch,
+    /// The thread of a crawl panicked.
+    #[error("a bug in linkweave stopped the crawl. Please report it")]
+    CrawlPanicked,
+    /// One item in a list of seeds, codings or imported entities is wrong.
     #[error("item {position}: {cause}")]
     Item {
         /// Its position, from 0.
@@ -69,63 +112,13 @@ pub enum Error {
     Interrupted,
 }
 
-/// What is wrong with a corpus's file.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum FileFault {
-    /// It is some other file.
-    #[error("this is not a linkweave corpus, and is left as it is")]
-    NotACorpus,
-    /// It is of this later format.
-    #[error("this corpus is of format {0}, from a newer linkweave: upgrade linkweave to open it")]
-    Newer(i32),
-    /// It holds what no release writes.
-    #[error("the corpus is damaged ({0})")]
-    Damaged(String),
-    /// Another program kept it locked for too long.
-    #[error(
-        "another program is using this corpus and keeps it locked; nothing was changed, so try again when it is done"
-    )]
-    Busy,
-    /// Only one program crawls into a corpus at a time.
-    #[error(
-        "another program, or another open copy of this corpus, is crawling into it; wait for its jobs, or cancel them"
-    )]
-    BeingCrawled,
-    /// It cannot be written.
-    #[error("the file or its folder cannot be opened for writing")]
-    ReadOnly,
-    /// The disk is full.
-    #[error("the disk is full; nothing was changed")]
-    DiskFull,
-    /// A read or a write failed, as it does past a quota.
-    #[error("the file cannot be read or written, or the disk is full; nothing was changed")]
-    Unusable,
-    /// Changes that were waiting to go into it belong to another corpus. They are now in this file.
-    #[error(
-        "it was replaced or edited apart from changes that were waiting to go into it. Those are now a corpus of their \
-         own, {}. Run this again to go on without them",
-        .0.display()
-    )]
-    CopySetAside(PathBuf),
-    /// It has been closed.
-    #[error("the corpus is closed")]
-    Closed,
-    /// It was opened by this process's parent.
-    #[error("the corpus was opened before this process was forked; open it again")]
-    Forked,
-    /// The system refused.
-    #[error(transparent)]
-    Io(io::Error),
-}
-
 impl Error {
-    /// For what the file holds but no release writes.
+    /// The error for a file that holds something that no release writes.
     pub(crate) fn damaged(what: &str) -> Self {
         FileFault::Damaged(what.to_owned()).into()
     }
 
-    /// Names the file, which the code that met the fault does not know.
+    /// Adds the file's path, which the code that met the fault does not know.
     pub(crate) fn in_file(self, file: &Path) -> Self {
         match self {
             Self::File { path, fault } if path.as_os_str().is_empty() => Self::File {
@@ -136,6 +129,7 @@ impl Error {
         }
     }
 
+    /// Blames the item at this position in the caller's list.
     pub(crate) fn at_item(self, position: usize) -> Self {
         Self::Item {
             position,
@@ -164,22 +158,6 @@ impl From<FileFault> for Error {
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         FileFault::Io(error).into()
-    }
-}
-
-#[doc(hidden)]
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode as Code;
-        let fault = match error.sqlite_error_code() {
-            Some(Code::NotADatabase) => FileFault::NotACorpus,
-            Some(Code::DatabaseBusy | Code::DatabaseLocked) => FileFault::Busy,
-            Some(Code::DiskFull) => FileFault::DiskFull,
-            Some(Code::ReadOnly | Code::CannotOpen | Code::PermissionDenied) => FileFault::ReadOnly,
-            Some(Code::SystemIoFailure) => FileFault::Unusable,
-            _ => FileFault::Damaged(error.to_string()),
-        };
-        fault.into()
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a corpus shows in one period, taken out of the view so that it can be laid beside another.
+//! A snapshot of what a corpus shows in one period, to compare with that of another period.
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_linkgraph::Graph;
@@ -15,21 +15,21 @@ use crate::store::Db;
 use crate::store::captures::CaptureRow;
 use crate::warning::Monitor;
 
-pub struct Outlook {
+pub struct Snapshot {
     pub period: Period,
     /// The captures that count, by page.
     copies: Vec<CaptureRow>,
-    /// For each page.
+    /// For each page, its entity's slot.
     owners: Vec<Slot>,
     destinations: Vec<PageId>,
     place: Option<Place>,
-    /// Of the entities that it was asked for, in their order.
+    /// The network of the entities that were asked for, in their order.
     pub graph: Graph,
-    /// The links in it that were imported, by source and target.
+    /// The weights of the imported links in the graph, by source and target.
     pub imported: HashMap<(Slot, Slot), u32>,
 }
 
-impl Outlook {
+impl Snapshot {
     /// With a `place`, only the links in that part of their pages count.
     pub fn new(view: &mut View, db: Db<'_>, slots: &[Slot], place: Option<Place>, monitor: &Monitor) -> Result<Self> {
         let placed = placed_citations(view, db, place, monitor)?;
@@ -55,29 +55,24 @@ impl Outlook {
         })
     }
 
-    /// Whether a copy shows all those of its page's links that count here.
+    /// Whether a copy shows all of its page's links that count in this snapshot.
     pub fn has_all_links(&self, copy: &CaptureRow) -> bool {
         copy.summary.is_whole_page() && (self.place.is_none() || copy.summary.source != Source::Wat)
     }
 
-    /// Makes room for the pages that were added to the file before a later outlook was taken.
+    /// Makes room for the pages that were added to the file before a later snapshot was taken.
     pub fn grow_to(&mut self, later: &Self) {
         self.destinations
             .extend(self.destinations.len() as PageId..later.destinations.len() as PageId);
     }
 
-    /// The entities that gain or lose a link only because a page redirects differently in another outlook.
+    /// The entities that gain or lose a link only because a page redirects differently in another snapshot.
     pub fn rerouted_in(&self, other: &Self) -> HashSet<Slot> {
         let mut slots = HashSet::new();
-        for (&own, &theirs) in self
-            .destinations
-            .iter()
-            .zip(&other.destinations)
-            .filter(|(own, theirs)| own != theirs)
-        {
-            let owners = [self.owner(own), other.owner(theirs)];
-            if owners[0] != owners[1] {
-                slots.extend(owners.into_iter().flatten());
+        for (&own, &theirs) in self.destinations.iter().zip(&other.destinations) {
+            if own != theirs && self.owner(own) != other.owner(theirs) {
+                slots.extend(self.owner(own));
+                slots.extend(other.owner(theirs));
             }
         }
         slots
@@ -88,7 +83,7 @@ impl Outlook {
         &self.copies
     }
 
-    /// The capture that counts for a page, be it a redirect or a 404.
+    /// The capture that counts for a page. It may be a redirect or a 404.
     pub fn copy(&self, page: PageId) -> Option<&CaptureRow> {
         self.copies
             .binary_search_by_key(&page, |copy| copy.page)
@@ -101,7 +96,7 @@ impl Outlook {
         self.copy(page).filter(|copy| self.is_read(copy))
     }
 
-    /// All such captures, by page.
+    /// Every capture whose text and links count, sorted by page.
     pub fn all_read(&self) -> impl Iterator<Item = &CaptureRow> {
         self.copies.iter().filter(|copy| self.is_read(copy))
     }
@@ -124,12 +119,12 @@ impl Outlook {
 
     /// The pages that a copy links to anywhere.
     pub fn linked_by(&self, db: Db<'_>, copy: &CaptureRow) -> Result<impl Iterator<Item = PageId> + use<>> {
-        cited_pages(db, (copy.page, copy.id), None, &self.destinations)
+        cited_pages(db, copy.page, copy.id, None, &self.destinations)
     }
 
     /// The entity of each link that a copy adds to the graph.
     pub fn cited_by(&self, db: Db<'_>, copy: &CaptureRow) -> Result<Vec<Slot>> {
-        let pages = cited_pages(db, (copy.page, copy.id), self.place, &self.destinations)?;
+        let pages = cited_pages(db, copy.page, copy.id, self.place, &self.destinations)?;
         Ok(pages.filter_map(|page| self.owner(page)).collect())
     }
 }
