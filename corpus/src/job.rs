@@ -104,7 +104,7 @@ pub struct CrawlJob {
     pub name: String,
     /// Where it stands.
     pub status: JobStatus,
-    /// What it has got.
+    /// What it has found.
     pub counts: JobCounts,
     /// Why it failed or fell short, in words for the user.
     pub reason: Option<String>,

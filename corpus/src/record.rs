@@ -17,7 +17,7 @@ use crate::warning::Cases;
 /// The category of free tags.
 pub(crate) const FREE: &str = "";
 
-/// What the user has decided of an entity.
+/// What the user has decided about an entity.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 #[expect(clippy::exhaustive_enums, reason = "Hyphe's files and ours have exactly these four")]
@@ -34,10 +34,10 @@ pub enum Status {
 }
 
 impl Status {
-    /// All four.
+    /// Every status.
     pub const ALL: [Self; 4] = [Self::In, Self::Undecided, Self::Out, Self::Discovered];
 
-    /// In capitals, as Hyphe has it.
+    /// The status in capitals, as Hyphe writes it.
     pub fn name(self) -> &'static str {
         match self {
             Self::In => "IN",

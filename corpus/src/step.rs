@@ -38,7 +38,7 @@ pub enum Action {
     Redo,
 }
 
-/// In the order of the variants. The file holds these names.
+/// Each action's name in the file. The list must be in the order of the variants.
 const NAMES: [(Action, &str); 25] = [
     (Action::Add, "add"),
     (Action::AddPage, "add_page"),

@@ -162,7 +162,7 @@ impl fmt::Display for Warning {
             ),
             Self::PagesWithNoText(pages) => write!(
                 f,
-                "no text was kept of {}, so the search for words leaves that text out. Crawl again with the option \
+                "no text was kept of {}, so the words there are not known. Crawl again with the option \
                  `text`, or add the WARC file again with that option",
                 counted(*pages, "page")
             ),

@@ -25,9 +25,9 @@ fn page(path: &str) -> Option<&'static str> {
         "/river/news" => {
             Some("<p><a href='https://ledger.example/dam'>The Ledger</a> quotes <a href='/growers/'>them</a>.")
         }
-        "/growers/" => Some(
-            "<p>We need the dam. <a href='https://ledger.example/'>News</a>, <a href='https://shop.example/'>pears</a>.",
-        ),
+        "/growers/" => {
+            Some("<p>See <a href='https://ledger.example/'>the news</a> and <a href='https://shop.example/'>pears</a>.")
+        }
         _ => None,
     }
 }

@@ -33,7 +33,7 @@ pub struct Seed {
     pub(crate) gives_permission: bool,
 }
 
-/// It shows no password.
+/// The logins are left out, so that no password is shown.
 impl fmt::Debug for Seed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Seed")

@@ -1,6 +1,7 @@
-//! Which automatic entities the rules want, and which pages a change of boundaries may move.
+//! Works out which automatic entities the rules want, and which pages a change of boundaries may move.
 //!
-//! The automatic entities follow from the pages and the rules alone, whatever their order. That is what makes undo simple.
+//! The automatic entities follow from the pages and the rules alone, in whatever order those came. That is what makes
+//! undo simple.
 
 use linkweave_lru::Prefix;
 use linkweave_prefix_trie::PrefixMap;

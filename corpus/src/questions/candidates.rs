@@ -62,7 +62,7 @@ pub(super) enum Admission {
 }
 
 impl TextFilter {
-    /// For each slot.
+    /// For each slot, whether its entity passes the filter.
     pub(super) fn admissions(&self, view: &View) -> Result<Vec<Admission>> {
         let mut admissions = Vec::with_capacity(view.entities.slot_count());
         for (slot, passes) in (0..).zip(self.entities.mask_of_any_status(&view.entities)?) {
@@ -82,13 +82,13 @@ impl TextFilter {
 /// The texts that count, and what a filter makes of them.
 pub(super) struct Scope {
     pub all: Arc<CountingTexts>,
-    /// For each slot.
+    /// For each slot, whether its entity passes the filter.
     admissions: Vec<Admission>,
     ids: Vec<EntityId>,
 }
 
 impl Scope {
-    /// It warns if the text of some chosen pages was not kept.
+    /// Applies a filter. Warns if the text of some chosen pages was not kept.
     pub fn new(view: &mut View, db: Db<'_>, filter: &TextFilter, monitor: &Monitor) -> Result<Self> {
         let all = view.texts(db)?;
         let admissions = filter.admissions(view)?;

@@ -60,7 +60,7 @@ impl Postings {
         Ok(Self(all))
     }
 
-    /// For each part, from the whole text of every page.
+    /// Finds the postings of each part of a query, by reading the whole text of every page.
     pub fn from_texts(session: &Session, scope: &Scope, parts: &[&[Phrase]]) -> Result<Vec<Self>> {
         let captures: Vec<_> = scope.all.captures().collect();
         let found = reader::map(

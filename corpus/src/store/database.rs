@@ -148,7 +148,7 @@ impl CorpusFile {
     /// Moves any unsaved copy in, if the readers are gone by now. Otherwise the next program does it.
     fn close(mut self) {
         let _ = self.with_connection(Level::Read, Duration::ZERO, |_| Ok(()));
-        // Closing the file would end the lock of a reader in this process. A write could then change what it is reading.
+        // Closing the file would end the lock of a reader in this process, and let a write change what it reads.
         if self.lock.is_also_held_in_this_process() {
             std::mem::forget(self);
         }

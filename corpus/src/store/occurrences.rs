@@ -19,7 +19,7 @@ pub struct Occurrences {
     pub title: u32,
     pub main: u32,
     pub aside: u32,
-    /// As the ending of a word of the text.
+    /// How often the phrase is the ending of a word in the text.
     pub endings: u32,
 }
 

@@ -21,7 +21,7 @@ pub enum Condition {
     Linked,
 }
 
-/// In the order of the variants.
+/// The table has each condition's position here, so the list must be in the order of the variants.
 const CONDITIONS: [Condition; 3] = [Condition::None, Condition::LinkedOrOnSite, Condition::Linked];
 
 pub struct Waiting {
@@ -36,7 +36,8 @@ pub fn begin(db: Db<'_>) -> Result<()> {
     // `detail` is a page's markup, a redirect's target or a failure's message.
     db.execute_batch(
         "CREATE TEMP TABLE waiting (
-            id INTEGER PRIMARY KEY, url, time, source, status, media_type, partial, outcome, detail, condition, crawl, taken
+            id INTEGER PRIMARY KEY, url, time, source, status, media_type, partial, outcome, detail, condition, crawl,
+            taken
         );
         CREATE INDEX temp.waiting_by_url ON waiting (url, taken, time);",
     )

@@ -51,12 +51,12 @@ fn links(changes: &Changes) -> Vec<String> {
 /// A page that says one thing and cites B, and what it answers on the second day.
 #[test]
 fn only_an_answer_that_shows_it_makes_a_page_gone_or_a_link_lost() {
-    let said = |text: &str, target: &str| format!("<p>{text}</p><footer><a href={target}>link</a></footer>");
+    let page_html = |text: &str, target: &str| format!("<p>{text}</p><footer><a href={target}>link</a></footer>");
     let long = "The dam must go, and the river must run free again, as it did for ten thousand years.";
     for (answer, page_change, link_change) in [
-        (Reply::Html(said(long, B)), None, "AB 1 1 kept"),
+        (Reply::Html(page_html(long, B)), None, "AB 1 1 kept"),
         (
-            Reply::Html(said("It stays.", B)),
+            Reply::Html(page_html("It stays.", B)),
             Some(format!("/x changed -{long} +It stays.")),
             "AB 1 1 kept",
         ),
@@ -72,7 +72,7 @@ fn only_an_answer_that_shows_it_makes_a_page_gone_or_a_link_lost() {
         (Reply::Redirect(301, format!("{A}not-read")), None, "unknown"),
     ] {
         let study = Study::new();
-        study.saw(1, [(format!("{A}x"), Reply::Html(said(long, B)))]);
+        study.saw(1, [(format!("{A}x"), Reply::Html(page_html(long, B)))]);
         study.saw(2, [(format!("{A}x"), answer)]);
         for later in [
             study.on(2),

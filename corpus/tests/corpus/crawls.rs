@@ -202,9 +202,10 @@ fn session_ids_make_no_new_pages_even_where_the_server_insists_on_them() {
     let sessions = AtomicUsize::new(0);
     let study = Study::of_site(move |path| {
         let session = format!(";jsessionid={}", sessions.fetch_add(1, Relaxed));
-        match path.contains(';') {
-            true => page("Text.", ["/", "/news", "/about"].map(|path| format!("{path}{session}"))),
-            false => Reply::Redirect(302, format!("{path}{session}")),
+        if path.contains(';') {
+            page("Text.", ["/", "/news", "/about"].map(|path| format!("{path}{session}")))
+        } else {
+            Reply::Redirect(302, format!("{path}{session}"))
         }
     });
     let job = study

@@ -181,9 +181,10 @@ fn a_refused_edit_names_its_cause_and_its_entities() {
     let error = study.corpus.add_prefix(first, B).unwrap_err();
     assert!(matches!(error, Error::Argument(ArgumentFault::OnlyPrefix { owner, .. }) if owner.id == second));
     let error = study.corpus.add_start_page(first, B).unwrap_err();
-    assert!(
-        matches!(error, Error::Argument(ArgumentFault::StartPageOutside { owner: Some(owner), .. }) if owner.id == second)
-    );
+    let Error::Argument(ArgumentFault::StartPageOutside { owner, .. }) = error else {
+        panic!("{error}");
+    };
+    assert_eq!(owner.unwrap().id, second);
     let error = study.corpus.undo_step(1).unwrap_err();
     assert!(matches!(
         error,

@@ -60,7 +60,13 @@ fn capture(random: &mut Rng) -> Capture {
         .at(UNIX_EPOCH + Duration::from_secs(random.u64(..1000)))
 }
 
-type Picture = (Vec<Entity>, Vec<Page>, BTreeMap<(i64, i64), f64>);
+/// All that a program can see of a corpus.
+struct Picture {
+    entities: Vec<Entity>,
+    pages: Vec<Page>,
+    /// The weight of each link between entities, by source and target.
+    ties: BTreeMap<(i64, i64), f64>,
+}
 
 fn picture(corpus: &Corpus) -> Picture {
     let network = corpus.graph(&GraphFilter::new()).unwrap();
@@ -71,22 +77,23 @@ fn picture(corpus: &Corpus) -> Picture {
         .map(|link| ((id(link.source), id(link.target)), link.weight))
         .collect();
     let pages = corpus.pages(&PageFilter::new()).unwrap().map(Result::unwrap).collect();
-    (corpus.entities(&EntityFilter::new()).unwrap().entities, pages, ties)
+    let entities = corpus.entities(&EntityFilter::new()).unwrap().entities;
+    Picture { entities, pages, ties }
 }
 
 /// Names the first difference, as a whole picture is too long to read.
 #[track_caller]
 fn assert_same(found: &Picture, expected: &Picture, case: &str) {
-    for position in 0..found.0.len().max(expected.0.len()) {
-        assert_eq!(found.0.get(position), expected.0.get(position), "{case}");
+    for position in 0..found.entities.len().max(expected.entities.len()) {
+        assert_eq!(found.entities.get(position), expected.entities.get(position), "{case}");
     }
-    for position in 0..found.1.len().max(expected.1.len()) {
-        assert_eq!(found.1.get(position), expected.1.get(position), "{case}");
+    for position in 0..found.pages.len().max(expected.pages.len()) {
+        assert_eq!(found.pages.get(position), expected.pages.get(position), "{case}");
     }
-    assert_eq!(found.2, expected.2, "{case}");
+    assert_eq!(found.ties, expected.ties, "{case}");
 }
 
-fn check_against_the_links(corpus: &Corpus, (_, pages, ties): &Picture) {
+fn check_against_the_links(corpus: &Corpus, Picture { pages, ties, .. }: &Picture) {
     let mut counted = BTreeMap::new();
     let mut indegrees = BTreeMap::new();
     for link in corpus.links(&LinkFilter::new()).unwrap().map(Result::unwrap) {
@@ -116,7 +123,7 @@ fn rebuilt(study: &Study) -> Picture {
     picture(&Corpus::open(copy).unwrap())
 }
 
-/// Whether it was made.
+/// Tries a random edit, and returns whether the corpus accepted it.
 fn random_edit(corpus: &Corpus, random: &mut Rng) -> bool {
     let entities = corpus.entities(&EntityFilter::new()).unwrap().entities;
     let [one, other] = [(); 2].map(|()| random.choice(&entities).map_or(0, |entity| entity.id));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use super::Nodes;
-use super::visits::{Finding, Visits};
+use super::visits::{PageOutcome, Visits};
 use crate::error::Result;
 use crate::ids::{EntityId, Slot};
 use crate::period::Period;
@@ -150,7 +150,7 @@ fn looked_at(visits: &Visits) -> HashSet<usize> {
     let old = visits
         .of_old_pages
         .iter()
-        .filter(|page| page.finding != Finding::NotLookedAt)
+        .filter(|page| page.outcome != PageOutcome::NotLookedAt)
         .map(|page| page.node);
     old.chain(visits.of_new_pages.iter().map(|page| page.node)).collect()
 }
@@ -165,53 +165,56 @@ impl Doubts {
         looked_at: &HashSet<usize>,
         nodes: &Nodes<'_>,
     ) -> Result<Self> {
-        let add = |weights: &mut Weights, snapshot: &Snapshot, copy: &CaptureRow| -> Result<()> {
-            if let Some(source) = snapshot.owner(copy.page) {
-                for target in snapshot.cited_by(db, copy)? {
-                    *weights.entry((source, target)).or_default() += 1;
-                }
-            }
-            Ok(())
-        };
-        let imported = |snapshot: &Snapshot| {
-            snapshot
-                .imported
-                .iter()
-                .map(|(&link, &own)| (link, own.into()))
-                .collect()
-        };
         let mut doubts = Self {
-            unchecked: imported(before),
-            carried_over: imported(after),
+            unchecked: imported_weights(before),
+            carried_over: imported_weights(after),
             ..Self::default()
         };
         for page in visits.of_old_pages.iter().filter(|page| looked_at.contains(&page.node)) {
-            match &page.finding {
-                Finding::Gone(_) => {}
-                Finding::NotLookedAt => {
-                    add(&mut doubts.unchecked, before, &page.copy)?;
+            match &page.outcome {
+                PageOutcome::Gone(_) => {}
+                PageOutcome::NotLookedAt => {
+                    add_links(db, &mut doubts.unchecked, before, &page.copy)?;
                     if let Some(copy) = after.read(page.copy.page) {
-                        add(&mut doubts.carried_over, after, copy)?;
+                        add_links(db, &mut doubts.carried_over, after, copy)?;
                     }
                 }
-                Finding::Read(later) => {
+                PageOutcome::Read(later) => {
                     // A page that has moved to another entity still has its links, but they are no longer this one's.
                     let has_left = after.owner(later.page) != Some(nodes.slots[page.node]);
                     if has_left || !after.has_all_links(later) {
-                        add(&mut doubts.unchecked, before, &page.copy)?;
+                        add_links(db, &mut doubts.unchecked, before, &page.copy)?;
                     }
                     if has_left || !before.has_all_links(&page.copy) {
-                        add(&mut doubts.first_seen, after, later)?;
+                        add_links(db, &mut doubts.first_seen, after, later)?;
                     }
                 }
             }
         }
         for page in visits.of_new_pages.iter().filter(|page| page.is_first_look) {
-            add(&mut doubts.first_seen, after, &page.copy)?;
+            add_links(db, &mut doubts.first_seen, after, &page.copy)?;
         }
         for copy in &visits.early_copies {
-            add(&mut doubts.carried_over, after, copy)?;
+            add_links(db, &mut doubts.carried_over, after, copy)?;
         }
         Ok(doubts)
     }
+}
+
+/// Counts the links that one copy of a page adds to a snapshot's graph.
+fn add_links(db: Db<'_>, weights: &mut Weights, snapshot: &Snapshot, copy: &CaptureRow) -> Result<()> {
+    if let Some(source) = snapshot.owner(copy.page) {
+        for target in snapshot.cited_by(db, copy)? {
+            *weights.entry((source, target)).or_default() += 1;
+        }
+    }
+    Ok(())
+}
+
+fn imported_weights(snapshot: &Snapshot) -> Weights {
+    snapshot
+        .imported
+        .iter()
+        .map(|(&link, &weight)| (link, weight.into()))
+        .collect()
 }

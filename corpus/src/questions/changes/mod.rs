@@ -58,7 +58,8 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
     let mut before = snapshot(earlier)?;
     let after = snapshot(later)?;
     before.grow_to(&after);
-    // A capture is news only if it would take the place of the earlier one, which the later period may leave out.
+
+    // A capture shows a change only if it would replace the earlier one, which the later period may leave out.
     let whole = Period {
         first: earlier.period().first.min(later.period().first),
         last: later.period().last,
@@ -77,7 +78,7 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
     let links = present.read_quietly(|_, db| links::differences(db, &before, &after, &visits, &nodes))?;
     let mut not_looked_at = vec![0; entities.len()];
     for visit in &visits.of_old_pages {
-        if visit.finding == visits::Finding::NotLookedAt {
+        if visit.outcome == visits::PageOutcome::NotLookedAt {
             not_looked_at[visit.node] += 1;
         }
     }

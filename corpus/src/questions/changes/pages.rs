@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use linkweave_pages::{Difference, Zone};
 
 use super::Nodes;
-use super::visits::{Finding, NewPage, OldPage, Visits};
+use super::visits::{NewPage, OldPage, PageOutcome, Visits};
 use crate::error::Result;
 use crate::ids::{CaptureId, EntityId, PageId};
 use crate::questions::reader;
@@ -72,69 +72,80 @@ struct Found {
     difference: PageDifference,
 }
 
+impl Found {
+    fn new_page(new: &NewPage, nodes: &Nodes<'_>) -> Self {
+        let difference = PageDifference {
+            url: String::new(),
+            entity: nodes.entities[new.node].id,
+            change: PageChange::New,
+            title: None,
+            sentences: Difference::default(),
+            is_first_look: new.is_first_look,
+            moved_to: None,
+            time_before: None,
+            time_after: system_time(new.copy.summary.time),
+        };
+        Self {
+            page: new.copy.page,
+            moved_to: None,
+            titled: new.copy.id,
+            difference,
+        }
+    }
+
+    fn gone_page(old: &OldPage, answer: &CaptureRow, nodes: &Nodes<'_>) -> Self {
+        let difference = PageDifference {
+            url: String::new(),
+            entity: nodes.entities[old.node].id,
+            change: PageChange::Gone,
+            title: None,
+            sentences: Difference::default(),
+            is_first_look: false,
+            moved_to: None,
+            time_before: Some(system_time(old.copy.summary.time)),
+            time_after: system_time(answer.summary.time),
+        };
+        Self {
+            page: old.copy.page,
+            moved_to: old.moved_to,
+            titled: old.copy.id,
+            difference,
+        }
+    }
+
+    fn changed_page(old: &OldPage, later: &CaptureRow, sentences: Difference, nodes: &Nodes<'_>) -> Self {
+        let mut found = Self::gone_page(old, later, nodes);
+        found.titled = later.id;
+        found.difference.change = PageChange::Changed;
+        found.difference.sentences = sentences;
+        found
+    }
+}
+
+/// The pages that are new, gone or changed, sorted by entity and URL.
 pub(super) fn differences(
     session: &Session,
     visits: &Visits,
     nodes: &Nodes<'_>,
     widest: Zone,
 ) -> Result<Vec<PageDifference>> {
-    let difference = |node: usize, change, before: Option<&CaptureRow>, after: &CaptureRow| PageDifference {
-        url: String::new(),
-        entity: nodes.entities[node].id,
-        change,
-        title: None,
-        sentences: Difference::default(),
-        is_first_look: false,
-        moved_to: None,
-        time_before: before.map(|copy| system_time(copy.summary.time)),
-        time_after: system_time(after.summary.time),
-    };
-    let mut found = Vec::new();
-    for NewPage {
-        node,
-        copy,
-        is_first_look,
-    } in &visits.of_new_pages
-    {
-        let difference = PageDifference {
-            is_first_look: *is_first_look,
-            ..difference(*node, PageChange::New, None, copy)
-        };
-        found.push(Found {
-            page: copy.page,
-            moved_to: None,
-            titled: copy.id,
-            difference,
-        });
-    }
+    let mut found: Vec<_> = visits
+        .of_new_pages
+        .iter()
+        .map(|new| Found::new_page(new, nodes))
+        .collect();
     let mut read_twice = Vec::new();
     for old in &visits.of_old_pages {
-        match &old.finding {
-            Finding::NotLookedAt => {}
-            Finding::Read(later) => read_twice.push((old, later)),
-            Finding::Gone(answer) => {
-                let difference = difference(old.node, PageChange::Gone, Some(&old.copy), answer);
-                found.push(Found {
-                    page: old.copy.page,
-                    moved_to: old.moved_to,
-                    titled: old.copy.id,
-                    difference,
-                });
-            }
+        match &old.outcome {
+            PageOutcome::NotLookedAt => {}
+            PageOutcome::Read(later) => read_twice.push((old, later)),
+            PageOutcome::Gone(answer) => found.push(Found::gone_page(old, answer, nodes)),
         }
     }
     for ((old, later), sentences) in compare(session, read_twice, widest)? {
-        let difference = PageDifference {
-            sentences,
-            ..difference(old.node, PageChange::Changed, Some(&old.copy), later)
-        };
-        found.push(Found {
-            page: old.copy.page,
-            moved_to: old.moved_to,
-            titled: later.id,
-            difference,
-        });
+        found.push(Found::changed_page(old, later, sentences, nodes));
     }
+
     let mut differences = with_urls_and_titles(session, found)?;
     differences.sort_by(|a, b| (a.entity, &a.url).cmp(&(b.entity, &b.url)));
     Ok(differences)

@@ -1,4 +1,4 @@
-//! What was seen of each page on the second date, beside the first.
+//! Finds what became of each page between the two dates.
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_pages::{Outcome, Source};
@@ -12,7 +12,7 @@ use crate::view::snapshot::Snapshot;
 
 /// What became of a page that had been read.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Finding {
+pub(super) enum PageOutcome {
     /// No later answer says anything of it. It may redirect, but to a page that was not read.
     NotLookedAt,
     /// It was read again, here or where it has moved.
@@ -24,7 +24,7 @@ pub(super) enum Finding {
 pub(super) struct OldPage {
     pub node: usize,
     pub copy: CaptureRow,
-    pub finding: Finding,
+    pub outcome: PageOutcome,
     /// Where its redirects now end.
     pub moved_to: Option<PageId>,
 }
@@ -77,16 +77,16 @@ impl Visits {
             let moved_to = (destination != copy.page).then_some(destination);
 
             // A page that format 1 read under a session id has moved, though it is still its own latest answer.
-            let finding = match after.copy(copy.page) {
+            let outcome = match after.copy(copy.page) {
                 Some(answer) if (answer.id != copy.id || moved_to.is_some()) && is_latest(answer) => {
-                    finding(answer, moved_to, before, after)
+                    outcome_of(answer, moved_to, before, after)
                 }
-                _ => Finding::NotLookedAt,
+                _ => PageOutcome::NotLookedAt,
             };
             self.of_old_pages.push(OldPage {
                 node,
                 copy,
-                finding,
+                outcome,
                 moved_to,
             });
         }
@@ -98,7 +98,7 @@ impl Visits {
         let mut moved_in = HashSet::new();
         for old in &self.of_old_pages {
             was_read[old.node] = true;
-            if let (Finding::Read(read), Some(_)) = (old.finding, old.moved_to) {
+            if let (PageOutcome::Read(read), Some(_)) = (old.outcome, old.moved_to) {
                 moved_in.insert(read.page);
             }
         }
@@ -148,7 +148,7 @@ impl Visits {
             .filter(|page| !page.is_first_look && in_doubt.contains(&page.node));
         let mut to_follow: Vec<_> = sure.map(|page| page.copy).collect();
         for page in self.of_old_pages.iter().filter(|page| in_doubt.contains(&page.node)) {
-            if let Finding::Read(copy) = page.finding
+            if let PageOutcome::Read(copy) = page.outcome
                 && page.copy.summary.is_whole_page()
             {
                 to_follow.push(copy);
@@ -168,18 +168,20 @@ impl Visits {
     }
 }
 
-fn finding(answer: &CaptureRow, moved_to: Option<PageId>, before: &Snapshot, after: &Snapshot) -> Finding {
+fn outcome_of(answer: &CaptureRow, moved_to: Option<PageId>, before: &Snapshot, after: &Snapshot) -> PageOutcome {
     let Some(end) = moved_to else {
         return match answer.summary.outcome {
-            read if read.is_read() => Finding::Read(*answer),
-            Outcome::Redirect => Finding::NotLookedAt,
-            _ => Finding::Gone(*answer),
+            read if read.is_read() => PageOutcome::Read(*answer),
+            Outcome::Redirect => PageOutcome::NotLookedAt,
+            _ => PageOutcome::Gone(*answer),
         };
     };
     match after.copy(end) {
-        Some(_) if before.read(end).is_some() => Finding::Gone(*answer),
-        Some(there) if there.summary.outcome.is_read() => Finding::Read(*there),
-        Some(there) if there.summary.outcome == Outcome::File || there.summary.is_missing() => Finding::Gone(*answer),
-        _ => Finding::NotLookedAt,
+        Some(_) if before.read(end).is_some() => PageOutcome::Gone(*answer),
+        Some(there) if there.summary.outcome.is_read() => PageOutcome::Read(*there),
+        Some(there) if there.summary.outcome == Outcome::File || there.summary.is_missing() => {
+            PageOutcome::Gone(*answer)
+        }
+        _ => PageOutcome::NotLookedAt,
     }
 }

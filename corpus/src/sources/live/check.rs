@@ -2,14 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use linkweave_crawl_core::{Budget, Lead, Policy, Reach, Task, Visit};
+use linkweave_crawl_core::{Budget, Crawl, Lead, Policy, Reach, Task, Visit};
+use linkweave_linkgraph::Progress;
 use linkweave_lru::is_short_link;
 use linkweave_pages::{Capture, Url};
 
 use super::crawls::Crawls;
 use super::driver::Driver;
 use super::options::CrawlOptions;
-use super::start_pages::start_pages;
+use super::start_pages::{StartPages, start_pages};
 use super::starts::{CheckResult, Ending, Starts};
 use crate::error::Result;
 use crate::ids::{EntityId, Slot};
@@ -82,27 +83,10 @@ pub fn check(
         };
         Ok((checker, pages, crawls.vouched_pages(db, &view.entities)?))
     })?;
+
     let urls: Vec<_> = pages.iter().flat_map(|pages| pages.urls.iter().cloned()).collect();
-    let mut tasks: Vec<_> = pages
-        .iter()
-        .map(|pages| Task {
-            start_pages: pages.urls.clone(),
-            budget: Budget::Whole,
-        })
-        .collect();
-    let progress = &session.monitor.progress;
-    progress.begin("checking", "URLs", None)?;
-    let crawl = Driver::new(options, &plan, &urls, vouched)?.run(&mut checker, |checker, crawl| {
-        for task in tasks.drain(..) {
-            crawl.add_task(task)?;
-        }
-        let tally = crawl.tally();
-        match progress.set(tally.done as u64, (tally.done + tally.waiting) as u64) {
-            Ok(()) => checker.starts.start_with_www(crawl),
-            Err(_) => Ok(ControlFlow::Break(())),
-        }
-    })?;
-    progress.check()?;
+    let driver = Driver::new(options, &plan, &urls, vouched)?;
+    let crawl = request_all(driver, &mut checker, &pages, &session.monitor.progress)?;
 
     let mut endings = Vec::new();
     for (&slot, pages) in checker.slots.iter().zip(pages) {
@@ -120,6 +104,28 @@ pub fn check(
             .map(|checked| checked.report(&view.entities))
             .collect())
     })
+}
+
+/// Requests each entity's start pages, and follows their redirects.
+fn request_all(driver: Driver, checker: &mut Checker, pages: &[StartPages], progress: &Progress) -> Result<Crawl> {
+    progress.begin("checking", "URLs", None)?;
+    let mut not_added = pages.iter();
+    let crawl = driver.run(checker, |checker, crawl| {
+        // This adds the tasks at the first call, and nothing after that.
+        for pages in not_added.by_ref() {
+            crawl.add_task(Task {
+                start_pages: pages.urls.clone(),
+                budget: Budget::Whole,
+            })?;
+        }
+        let tally = crawl.tally();
+        match progress.set(tally.done as u64, (tally.done + tally.waiting) as u64) {
+            Ok(()) => checker.starts.start_with_www(crawl),
+            Err(_) => Ok(ControlFlow::Break(())),
+        }
+    })?;
+    progress.check()?;
+    Ok(crawl)
 }
 
 /// One start page of an entity, and where it ended.

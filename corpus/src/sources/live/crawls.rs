@@ -244,7 +244,8 @@ fn run_config(edit: &Edit<'_>, plan: &Plan) -> Result<RunConfig> {
 
 /// Reports the progress of some runs until they are over.
 ///
-/// If the call is cancelled, it either interrupts the runs and waits for them to stop, or fails and leaves them running.
+/// If the call is cancelled and `interrupts_on_cancel` is set, this interrupts the runs and waits for them to stop.
+/// Otherwise it fails, and leaves them running.
 fn follow(runs: &Runs, monitor: &Monitor, interrupts_on_cancel: bool) -> Result<()> {
     // If the call is cancelled already, the loop finds that out.
     let _ = monitor.progress.begin("crawling", "URLs", None);

@@ -34,7 +34,7 @@ impl Driver {
         Ok(Self::Network(Box::new(crawler)))
     }
 
-    /// As [`Crawler::run`].
+    /// Runs a crawl to its end, as [`Crawler::run`] does.
     pub fn run<P: Policy>(
         self,
         policy: &mut P,

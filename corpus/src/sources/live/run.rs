@@ -24,7 +24,7 @@ use crate::store::crawl_lock::CrawlLock;
 
 /// The most work that a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_millis(300);
-/// How often a waiting run looks whether its turn has come.
+/// How often a waiting run checks whether it can begin.
 const TURN_POLL: Duration = Duration::from_millis(50);
 /// The shortest time between two saves of the index.
 const INDEX_EVERY: Duration = Duration::from_secs(15);
@@ -41,7 +41,7 @@ pub(super) struct Handle {
     pub progress: Progress,
     pub fault: Mutex<Option<Error>>,
     pub started: Instant,
-    /// For a run in a web archive.
+    /// An estimate of the time left, if the run is in a web archive.
     pub forecast: Option<Forecast>,
     /// The registered domains of each job that has not ended.
     sites: Mutex<HashMap<JobId, HashSet<String>>>,

@@ -57,7 +57,7 @@ pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, request: &PageR
             .into_iter()
             .filter(|capture| is_same_archive_answer(capture, archive, request) && is_reusable(capture, request))
             .max_by_key(|capture| capture.id),
-        // What an archive had is no copy of the live page.
+        // An archived capture cannot stand in for the live page.
         None => verdict
             .shown()
             .filter(|shown| matches!(shown.summary.source, Source::Live | Source::Saved)),
@@ -65,8 +65,10 @@ pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, request: &PageR
     let Some(&shown) = shown else {
         return Ok(Stored::Nothing);
     };
+
+    // A live redirect is reused only if it counts and does not end in a loop.
     let has_moved = verdict.copy.is_some() && shown.redirect.is_some() && !judge.route(page).is_loop();
-    let is_unproven_redirect =
+    let is_broken_redirect =
         shown.summary.outcome == Outcome::Redirect && shown.summary.source != Source::Archive && !has_moved;
 
     let targets = match shown.redirect {
@@ -76,7 +78,7 @@ pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, request: &PageR
     view.pages.load_urls(db, targets.iter().copied())?;
     let targets = targets.iter().map(|&target| view.pages.url(target));
 
-    if is_reusable(&shown, request) && !is_unproven_redirect {
+    if is_reusable(&shown, request) && !is_broken_redirect {
         let is_start_page = request.depth == 0;
         let error = if is_start_page {
             store::captures::details(db, shown.id)?.error
@@ -127,7 +129,7 @@ fn is_reusable(capture: &CaptureRow, request: &PageRequest<'_>) -> bool {
         }
         Outcome::File => true,
         Outcome::Redirect | Outcome::NotArchived if is_archived => true,
-        // An error with a status is the site's, and was archived. The archive's own errors have none, and are transient.
+        // An error with a status is the site's, and was archived. The archive's own errors have no status.
         Outcome::HttpError | Outcome::Blocked | Outcome::Wall | Outcome::Empty if is_archived => {
             capture.summary.status.is_some()
         }

@@ -31,18 +31,18 @@ pub(super) struct JobTask {
     pub has_ended: bool,
 }
 
-/// What the file is to say of a job.
+/// A job's state, as it is written to the file.
 pub(super) struct JobState {
     pub status: JobStatus,
     pub counts: JobCounts,
     pub reason: Option<String>,
 }
 
-/// What a job's end is judged by.
+/// What is needed to judge how a job ended.
 pub(super) struct Evidence<'a> {
     pub crawl: &'a Crawl,
     pub starts: &'a Starts,
-    /// As they were when the crawl was asked for.
+    /// The boundaries as they were when the run was started.
     pub boundaries: &'a Boundaries,
     pub entities: &'a Entities,
 }
