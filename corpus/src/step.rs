@@ -38,7 +38,7 @@ pub enum Action {
     Redo,
 }
 
-/// In the order of the variants. The file holds these names.
+/// Each action's name in the file. The list must be in the order of the variants.
 const NAMES: [(Action, &str); 25] = [
     (Action::Add, "add"),
     (Action::AddPage, "add_page"),
@@ -81,7 +81,13 @@ impl Action {
     }
 }
 
-/// A decision or a crawl.
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One entry in a corpus's history: a decision or a crawl.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Step {

@@ -5,13 +5,14 @@ use std::time::SystemTime;
 use linkweave_pages::{Difference, Zone};
 
 use super::Nodes;
-use super::visits::{Finding, NewPage, OldPage, Visits};
+use super::visits::{NewPage, OldPage, PageOutcome, Visits};
 use crate::error::Result;
 use crate::ids::{CaptureId, EntityId, PageId};
 use crate::questions::reader;
 use crate::session::Session;
 use crate::store;
 use crate::store::captures::CaptureRow;
+use crate::text::PageText;
 use crate::time::system_time;
 use crate::warning::Warning;
 
@@ -66,86 +67,95 @@ pub struct PageDifference {
 struct Found {
     page: PageId,
     moved_to: Option<PageId>,
+    /// The capture whose title is shown.
     titled: CaptureId,
     difference: PageDifference,
 }
 
+impl Found {
+    fn new_page(new: &NewPage, nodes: &Nodes<'_>) -> Self {
+        let difference = PageDifference {
+            url: String::new(),
+            entity: nodes.entities[new.node].id,
+            change: PageChange::New,
+            title: None,
+            sentences: Difference::default(),
+            is_first_look: new.is_first_look,
+            moved_to: None,
+            time_before: None,
+            time_after: system_time(new.copy.summary.time),
+        };
+        Self {
+            page: new.copy.page,
+            moved_to: None,
+            titled: new.copy.id,
+            difference,
+        }
+    }
+
+    fn gone_page(old: &OldPage, answer: &CaptureRow, nodes: &Nodes<'_>) -> Self {
+        let difference = PageDifference {
+            url: String::new(),
+            entity: nodes.entities[old.node].id,
+            change: PageChange::Gone,
+            title: None,
+            sentences: Difference::default(),
+            is_first_look: false,
+            moved_to: None,
+            time_before: Some(system_time(old.copy.summary.time)),
+            time_after: system_time(answer.summary.time),
+        };
+        Self {
+            page: old.copy.page,
+            moved_to: old.moved_to,
+            titled: old.copy.id,
+            difference,
+        }
+    }
+
+    fn changed_page(old: &OldPage, later: &CaptureRow, sentences: Difference, nodes: &Nodes<'_>) -> Self {
+        let mut found = Self::gone_page(old, later, nodes);
+        found.titled = later.id;
+        found.difference.change = PageChange::Changed;
+        found.difference.sentences = sentences;
+        found
+    }
+}
+
+/// The pages that are new, gone or changed, sorted by entity and URL.
 pub(super) fn differences(
     session: &Session,
     visits: &Visits,
     nodes: &Nodes<'_>,
     widest: Zone,
 ) -> Result<Vec<PageDifference>> {
-    let difference = |node: usize, change, before: Option<&CaptureRow>, after: &CaptureRow| PageDifference {
-        url: String::new(),
-        entity: nodes.entities[node].id,
-        change,
-        title: None,
-        sentences: Difference::default(),
-        is_first_look: false,
-        moved_to: None,
-        time_before: before.map(|copy| system_time(copy.summary.time)),
-        time_after: system_time(after.summary.time),
-    };
-    let mut found = Vec::new();
-    for NewPage {
-        node,
-        copy,
-        is_first_look,
-    } in &visits.of_new_pages
-    {
-        let difference = PageDifference {
-            is_first_look: *is_first_look,
-            ..difference(*node, PageChange::New, None, copy)
-        };
-        found.push(Found {
-            page: copy.page,
-            moved_to: None,
-            titled: copy.id,
-            difference,
-        });
-    }
+    let mut found: Vec<_> = visits
+        .of_new_pages
+        .iter()
+        .map(|new| Found::new_page(new, nodes))
+        .collect();
     let mut read_twice = Vec::new();
     for old in &visits.of_old_pages {
-        match &old.finding {
-            Finding::NotLookedAt => {}
-            Finding::Read(later) => read_twice.push((old, later)),
-            Finding::Gone(answer) => {
-                let difference = difference(old.node, PageChange::Gone, Some(&old.copy), answer);
-                found.push(Found {
-                    page: old.copy.page,
-                    moved_to: old.moved_to,
-                    titled: old.copy.id,
-                    difference,
-                });
-            }
+        match &old.outcome {
+            PageOutcome::NotLookedAt => {}
+            PageOutcome::Read(later) => read_twice.push((old, later)),
+            PageOutcome::Gone(answer) => found.push(Found::gone_page(old, answer, nodes)),
         }
     }
-    for (old, later, sentences) in compare(session, read_twice, widest)? {
-        let difference = PageDifference {
-            sentences,
-            ..difference(old.node, PageChange::Changed, Some(&old.copy), later)
-        };
-        found.push(Found {
-            page: old.copy.page,
-            moved_to: old.moved_to,
-            titled: later.id,
-            difference,
-        });
+    for ((old, later), sentences) in compare(session, read_twice, widest)? {
+        found.push(Found::changed_page(old, later, sentences, nodes));
     }
-    let mut differences = named(session, found)?;
+
+    let mut differences = with_urls_and_titles(session, found)?;
     differences.sort_by(|a, b| (a.entity, &a.url).cmp(&(b.entity, &b.url)));
     Ok(differences)
 }
 
+/// A page that was read on both dates, with its later copy.
 type Pair<'a> = (&'a OldPage, &'a CaptureRow);
 
 /// The pages whose two copies say different things.
-fn compare<'a>(
-    session: &Session,
-    mut pairs: Vec<Pair<'a>>,
-    widest: Zone,
-) -> Result<Vec<(&'a OldPage, &'a CaptureRow, Difference)>> {
+fn compare<'a>(session: &Session, mut pairs: Vec<Pair<'a>>, widest: Zone) -> Result<Vec<(Pair<'a>, Difference)>> {
     let count = pairs.len();
     pairs.retain(|(old, later)| old.copy.has_text && later.has_text);
     if pairs.len() < count {
@@ -154,34 +164,33 @@ fn compare<'a>(
     if widest < Zone::Navigation {
         pairs = with_other_blocks(session, pairs)?;
     }
+
     let differences = reader::map(
         session,
         &pairs,
         |(old, later)| [old.copy.id, later.id],
-        |(old, later), texts| {
-            let [before, after] = [&texts[0], &texts[1]].map(|text| text.blocks().collect::<Vec<_>>());
-            let mut difference = if texts[0].zones.is_empty() && !texts[1].zones.is_empty() {
-                Difference::since_plain_text(&texts[0].text, &after, widest)
-            } else {
-                Difference::between(&before, &after, widest)
-            };
-            // What a copy that may be cut short lacks may still be on the page.
-            if !old.copy.summary.is_whole_page() {
-                difference.added.clear();
-            }
-            if !later.summary.is_whole_page() {
-                difference.removed.clear();
-            }
-            difference
-        },
+        |&pair, texts| changed_sentences(pair, &texts[0], &texts[1], widest),
     )?;
-    let changed = pairs
-        .into_iter()
-        .zip(differences)
-        .filter(|(_, difference)| !difference.is_empty());
-    Ok(changed
-        .map(|((old, later), difference)| (old, later, difference))
-        .collect())
+    let changed = pairs.into_iter().zip(differences);
+    Ok(changed.filter(|(_, difference)| !difference.is_empty()).collect())
+}
+
+fn changed_sentences((old, later): Pair<'_>, before: &PageText, after: &PageText, widest: Zone) -> Difference {
+    let new_blocks: Vec<_> = after.blocks().collect();
+    let mut difference = if before.zones.is_empty() && !after.zones.is_empty() {
+        Difference::since_plain_text(&before.text, &new_blocks, widest)
+    } else {
+        Difference::between(&before.blocks().collect::<Vec<_>>(), &new_blocks, widest)
+    };
+
+    // A sentence that is missing from a partial copy may still have been on the page.
+    if !old.copy.summary.is_whole_page() {
+        difference.added.clear();
+    }
+    if !later.summary.is_whole_page() {
+        difference.removed.clear();
+    }
+    difference
 }
 
 /// Leaves out the pairs whose content the index shows to be the same, so that their texts need not be read.
@@ -189,7 +198,7 @@ fn with_other_blocks<'a>(session: &Session, mut pairs: Vec<Pair<'a>>) -> Result<
     let mut captures: Vec<_> = pairs.iter().flat_map(|(old, later)| [old.copy.id, later.id]).collect();
     captures.sort_unstable();
     captures.dedup();
-    let entries = session.consult(|_, db| store::words::entries(db, &captures))?;
+    let entries = session.read_quietly(|_, db| store::words::entries(db, &captures))?;
     let blocks = |capture| {
         captures
             .binary_search(&capture)
@@ -200,8 +209,8 @@ fn with_other_blocks<'a>(session: &Session, mut pairs: Vec<Pair<'a>>) -> Result<
     Ok(pairs)
 }
 
-fn named(session: &Session, found: Vec<Found>) -> Result<Vec<PageDifference>> {
-    session.consult(|view, db| {
+fn with_urls_and_titles(session: &Session, found: Vec<Found>) -> Result<Vec<PageDifference>> {
+    session.read_quietly(|view, db| {
         let mut differences = Vec::with_capacity(found.len());
         for Found {
             page,
