@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
-use linkweave_crawl_core::{DroppedLeave, Estimate};
+use linkweave_crawl_core::{DroppedPermissions, Estimate};
 use linkweave_linkgraph::Progress;
 use linkweave_lru::words::{counted, grouped};
 
@@ -47,7 +47,7 @@ pub enum Warning {
     /// A crawl of a web archive will take long.
     LongCrawl(Estimate),
     /// A job's stored settings have a permission that this user did not give, so it is not used.
-    PermissionDropped(DroppedLeave),
+    PermissionDropped(DroppedPermissions),
     /// A job's stored WARC file was not named by this user, and is not used.
     WarcDropped,
     /// A job had cookies, which are never stored.

@@ -42,7 +42,7 @@ pub use groups::{Group, GroupPair, GroupStats, Grouped};
 pub use hits::Hits;
 pub use ids::{Ids, trim_id};
 pub use layout::{ForceAtlas2, node_radii};
-pub use link_list::is_weight;
+pub use link_list::{MAX_WEIGHT, is_weight};
 pub use order::{Ranking, Run};
 pub use pagerank::PageRank;
 pub use paths::Betweenness;

@@ -11,11 +11,13 @@ pub(crate) struct LinkList {
     pub weights: Buffer<f64>,
 }
 
+/// The largest weight of a link. It is so far below the largest float that no sum of weights overflows.
+pub const MAX_WEIGHT: f64 = 1e100;
+
 /// Whether a link may have this weight: from 0 to 1e100.
 #[inline]
 pub fn is_weight(weight: f64) -> bool {
-    // The limit is so far below the largest float that no sum of weights overflows.
-    (0.0..=1e100).contains(&weight)
+    (0.0..=MAX_WEIGHT).contains(&weight)
 }
 
 #[inline]

@@ -79,6 +79,9 @@ pub enum FileFault {
         /// The limit.
         max_bytes: u64,
     },
+    /// A saved page's links would take far more memory than the page.
+    #[error("{}", crate::Cause::OversizedLinks)]
+    OversizedLinks,
     /// A page was saved in another format than HTML, such as PDF or MHTML.
     #[error("this is not HTML: in the browser, save the page as \"HTML only\"")]
     NotHtml,

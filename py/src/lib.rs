@@ -54,6 +54,9 @@ network::{Network, NetworkBuilder},
     };
 
     #[pymodule_export]
+    const MAX_WEIGHT: f64 = linkweave::linkgraph::MAX_WEIGHT;
+
+    #[pymodule_export]
     const PALETTE: [&str; 9] = linkweave::network::PALETTE;
 
     #[pymodule_export]

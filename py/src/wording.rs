@@ -1,7 +1,7 @@
 //! Errors and warnings in words. The crates give typed advice, and here it names Python's options and the command's flags.
 
 use linkweave::table::printable;
-use linkweave::{Advice, Error, Job, Warning};
+use linkweave::{Advice, Error, Job, Warning, WarningKind, corpus};
 use pyo3::prelude::*;
 
 pub fn of_error(error: &Error) -> String {
@@ -9,7 +9,11 @@ pub fn of_error(error: &Error) -> String {
 }
 
 pub fn of_warning(warning: &Warning) -> String {
-    with_advice(warning.message(), warning.advice().map(python_advice))
+let advice = match warning.kind() {
+WarningKind::Corpus(warning) => call_for(warning).map(|call| format!("In Python, call {call}")),
+_ => warning.advice().map(python_advice),
+};
+with_advice(warning.message(), advice)
 }
 
 /// The job's warnings since the last call.
@@ -31,6 +35,22 @@ fn is_for_a_screen() -> bool {
         feedback.call_method0("is_for_a_screen")?.is_truthy()
     };
     Python::attach(ask).unwrap_or(false)
+}
+
+/// The call that a corpus's warning advises in words.
+fn call_for(warning: &corpus::Warning) -> Option<String> {
+    let call = match warning {
+        corpus::Warning::SharedPrefixes(shared) => {
+            let first = shared.first()?;
+            &format!("merge({}, into={})", first.entity.id, first.into.id)
+        }
+        corpus::Warning::KeptForTheirCrawl(_) => "undo(job=…)",
+        corpus::Warning::JobsReopened(_) | corpus::Warning::CrawledInPart(_) => "retry()",
+        corpus::Warning::PagesWithNoPlaces(_) => "crawl(refresh=True)",
+        corpus::Warning::PagesWithNoText(_) => "crawl(text=True) or add_warc(text=True)",
+        _ => return None,
+    };
+    Some(call.to_owned())
 }
 
 fn python_advice(advice: &Advice) -> String {

@@ -191,11 +191,11 @@ def test_a_measures_name_finds_gephis_column_in_a_filter():
     assert graph.filter(pl.col("authority") > 3).nodes()["id"].to_list() == ["a"]
 
 
-def test_an_empty_backbone_is_explained(capsys):
-    assert (
-        lw.Graph.from_links([("a", "b", 1), ("a", "c", 2), ("e", "f", 1), ("e", "g", 0)]).backbone().links().is_empty()
-    )
-    assert "no link stands out" in capsys.readouterr().err
+def test_an_empty_backbone_is_explained():
+    graph = lw.Graph.from_links([("a", "b", 1), ("a", "c", 2), ("e", "f", 1), ("e", "g", 0)])
+    with pytest.warns(lw.LinkweaveWarning, match="no link stands out") as warnings:
+        assert graph.backbone().links().is_empty()
+    assert len(warnings) == 1
 
 
 def test_urls_find_the_nodes_of_a_corpus_a_table_and_a_graph_of_pages(corpus):

@@ -290,9 +290,27 @@ def test_options_and_what_is_left_behind(spark, tmp_path):
     assert_same_ranks(to_polars(ranks), lw.Graph.from_links(links).pagerank(**options))
     assert not list(tmp_path.iterdir())
     assert len(set(spark.sparkContext._jsc.getPersistentRDDs().keySet()) - before) == 1
-    with pytest.raises(lw.InputError, match='weight "-1"'):
+    with pytest.raises(lw.InputError, match="a weight must be a number from 0 to 1e100, not -1"):
         lw.spark.pagerank(to_spark(spark, links.with_columns(weight=-1)), weighted=True, checkpoint_dir=tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_weights_in_text_are_read_as_on_one_machine(spark, tmp_path):
+    def links_with(*weights):
+        return pl.DataFrame({"source": ["a", "a", "b"], "target": ["b", "c", "c"], "weight": weights})
+
+    links = links_with("1,5", " 2 ", "1 234.5")
+    ranks = lw.spark.pagerank(to_spark(spark, links), weighted=True, checkpoint_dir=tmp_path)
+    assert_same_ranks(to_polars(ranks), lw.Graph.from_links(links).pagerank(weighted=True))
+
+    for bad in ["1,234", "many", None]:
+        links = links_with("1", bad, "2")
+        with pytest.raises(lw.InputError) as local:
+            lw.Graph.from_links(links)
+        with pytest.raises(lw.InputError) as on_spark:
+            lw.spark.pagerank(to_spark(spark, links), weighted=True, checkpoint_dir=tmp_path)
+        # Only one machine knows the row.
+        assert str(on_spark.value).partition(": ")[2] == str(local.value).partition(": ")[2]
 
 
 def test_an_executor_is_killed_in_mid_job(spark, tmp_path):

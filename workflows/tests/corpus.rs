@@ -135,7 +135,7 @@ fn neither_an_export_nor_an_altered_file_gives_permission_to_reach_loopback() {
         receiver
             .take_warnings()
             .iter()
-            .any(|warning| matches!(warning, corpus::Warning::LeaveDropped(_)))
+            .any(|warning| matches!(warning, corpus::Warning::PermissionDropped(_)))
     );
     assert!(site.take_asked().is_empty());
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use linkweave_crawl_core::Key;
+use linkweave_crawl_core::SealingKey;
 use linkweave_pages::Url;
 use serde_json::{Value, json};
 
@@ -27,13 +27,13 @@ pub(super) fn sealed(step: StepId, time: i64, start_pages: &[String]) -> Option<
     if hosts.is_empty() {
         return None;
     }
-    let seal = Key::of_user().seal(&to_seal(step, time, &hosts));
+    let seal = SealingKey::of_user().seal(&to_seal(step, time, &hosts));
     Some(Permission { hosts, seal })
 }
 
 /// One start page for each host that this user has permitted on this machine.
 pub fn vouched_pages(db: Db<'_>, entities: &Entities) -> Result<Vec<Url>> {
-    let key = Key::of_user();
+    let key = SealingKey::of_user();
     let mut permitted = BTreeSet::new();
     for row in store::history::permissions(db)? {
         let Permission { hosts, seal } = row.permission;

@@ -184,7 +184,7 @@ fn odd_shape(prefix: &Prefix) -> Option<Doubt> {
         if let Some(account) = account {
             return Some(Doubt::InAccount(account));
         }
-        if tail.segments().all(|segment| is_language(&segment)) {
+        if tail.segments().all(|segment| is_language(&segment.text())) {
             return Some(Doubt::OnlyLanguage);
         }
     }
@@ -192,9 +192,9 @@ fn odd_shape(prefix: &Prefix) -> Option<Doubt> {
     looks_like_a_page.then_some(Doubt::DeepPath)
 }
 
-/// Whether a path segment is such as `/fr` or `/en-gb`.
-fn is_language(segment: &[u8]) -> bool {
-    let name = String::from_utf8_lossy(&segment[1..]).to_lowercase();
+/// Whether a path segment is such as `fr` or `en-gb`.
+fn is_language(segment: &str) -> bool {
+    let name = segment.to_lowercase();
     let code = match name.split_once(['-', '_']) {
         Some((code, country)) if country.len() == 2 => code,
         _ => &name,

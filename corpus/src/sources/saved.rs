@@ -77,10 +77,9 @@ impl SavedPage {
             Markup::Text(html) => Capture::saved(url, html),
         };
         if capture.document().is_some_and(|document| document.has_oversized_links) {
-            let cause = "its links, once resolved, are many times the size of the page".to_owned();
-            return Err(linkweave_pages::Error::BadFile {
+                        return Err(linkweave_pages::Error::BadFile {
                 path: capture.url.as_str().into(),
-                cause,
+cause: linkweave_pages::FileFault::OversizedLinks,
             }
             .into());
         }

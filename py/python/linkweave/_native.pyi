@@ -17,6 +17,7 @@ from linkweave.graph import LinkColumns
 from linkweave.scraper import _Rules
 
 __all__ = [
+    "MAX_WEIGHT",
     "PALETTE",
     "STATUS_COLORS",
     "VERSION",
@@ -87,6 +88,7 @@ __all__ = [
     "write_text",
 ]
 
+MAX_WEIGHT: float
 PALETTE: list[str]
 STATUS_COLORS: list[tuple[str, str]]
 VERSION: str

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
-from linkweave import _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._dates import end_of, milliseconds_of
 from linkweave._feedback import say

@@ -6,8 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from linkweave import _defaults
-from linkweave import _native
+from linkweave import _defaults, _native
 from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
 from linkweave._html import card

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
-from linkweave import _defaults
-from linkweave import _interop, _native
+from linkweave import _defaults, _interop, _native
 from linkweave._columns import one_or_several
 from linkweave._dates import Date, end_in_milliseconds, milliseconds_of, start_of
 from linkweave._drawing import Drawing

@@ -11,8 +11,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from linkweave import _defaults
-from linkweave import _native
+from linkweave import _defaults, _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
 from linkweave._settings import (

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from linkweave import _defaults
-from linkweave import _native
+from linkweave import _defaults, _native
 from linkweave._settings import true_or_false
 from linkweave._tables import Path, frame, paths_of
 
@@ -14,8 +13,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-
-def warc_pages(paths: Path | Iterable[Path], *, text: bool = False, max_bytes: int = _defaults.WARC_MAX_BYTES) -> pl.DataFrame:
+def warc_pages(
+    paths: Path | Iterable[Path], *, text: bool = False, max_bytes: int = _defaults.WARC_MAX_BYTES
+) -> pl.DataFrame:
     """List the pages in WARC, ARC, WAT or WACZ files.
 
     A revisit record gets the title and the text of its original record, which can be in any of the files. A damaged

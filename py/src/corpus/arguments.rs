@@ -175,11 +175,9 @@ pub fn saved_page((url, path, html): GivenPage, time: Option<SystemTime>) -> Sav
 }
 
 pub fn job_choice(entities: Option<Vec<EntityId>>, jobs: Option<Vec<JobId>>) -> Option<JobChoice> {
-    let is_given = entities.is_some() || jobs.is_some();
-    is_given.then(|| JobChoice {
-        entities: entities.unwrap_or_default(),
-        jobs: jobs.unwrap_or_default(),
-    })
+    if entities.is_none() && jobs.is_none() { return None; }
+let choice = with(JobChoice::new(), entities.as_deref(), JobChoice::entities);
+Some(with(choice, jobs.as_deref(), JobChoice::jobs))
 }
 
 pub fn boundary(name: &str) -> PyResult<Boundary> {

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linkweave::Job;
 use linkweave::corpus::tables::{self, Batches};
-use linkweave::corpus::{self, Change, CodeOptions, EntityId, JobId, Period, Search, StepId, category, watch, words};
+use linkweave::corpus::{self, Change, CodeOptions, EntityId, GraphFilter, JobId, Period, Search, StepId, category, watch, words};
 use linkweave::table::Table;
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
@@ -365,25 +365,15 @@ Ok(days.into_iter().map(linkweave::pages::milliseconds).collect())
     }
 
     fn graph(&self, py: Python<'_>, chosen: Vec<String>, links: &str) -> PyResult<Network> {
-        let chosen = statuses(&chosen)?;
-        let place = link_place(links)?;
-        let read = |corpus: &corpus::Corpus| match place {
-            Some(place) => corpus.graph_in(&chosen, place),
-            None => corpus.graph(&chosen),
-        };
-        self.call(py, |corpus| Ok(corpus::entity_network(read(corpus)?)))
-            .map(Network)
-    }
+let filter = GraphFilter::new().statuses(&statuses(&chosen)?);
+let filter = with(filter, link_place(links)?, GraphFilter::place);
+self.call(py, |corpus| Ok(Network(corpus::entity_network(corpus.graph(&filter)?))))
+}
 
-    fn page_graph(&self, py: Python<'_>, ids: Vec<EntityId>, links: &str) -> PyResult<Network> {
-        let place = link_place(links)?;
-        let read = |corpus: &corpus::Corpus| match place {
-            Some(place) => corpus.page_graph_in(&ids, place),
-            None => corpus.page_graph(&ids),
-        };
-        self.call(py, |corpus| Ok(corpus::page_network(read(corpus)?)))
-            .map(Network)
-    }
+fn page_graph(&self, py: Python<'_>, ids: Vec<EntityId>, links: &str) -> PyResult<Network> {
+let filter = with(GraphFilter::new().ids(&ids), link_place(links)?, GraphFilter::place);
+self.call(py, |corpus| Ok(Network(corpus::page_network(corpus.page_graph(&filter)?))))
+}
 
     fn at(&self, py: Python<'_>, time: u64, since: Option<u64>) -> PyResult<Self> {
         let period = with(Period::until(system_time(time)), since.map(system_time), Period::since);

@@ -98,7 +98,7 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
         if options.skips_unknown && directory.find(&entity).is_none() {
             unknown.add(|| quoted(key));
         } else {
-            codings.push(Coding { entity, tags });
+            codings.push(Coding::new(entity, tags));
             coded_rows.push(row);
         }
     }

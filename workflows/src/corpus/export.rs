@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use chrono::{DateTime, SecondsFormat};
-use linkweave_corpus::{Corpus, Entity, EntityFilter, JobStatus, Status};
+use linkweave_corpus::{Corpus, Entity, EntityFilter, GraphFilter, JobStatus, Status};
 use linkweave_pages::milliseconds;
 use serde_json::{Map, Value, json};
 
@@ -71,7 +71,7 @@ pub fn export(corpus: &Corpus, path: &Path, statuses: &[Status], job: &Job) -> R
         let mut entities = list.entities;
         entities.sort_by_key(|entity| entity.id);
         match name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default() {
-            "gexf" | "graphml" => entity_network(corpus.graph(statuses)?).write(path, &Look::default(), job)?,
+            "gexf" | "graphml" => { let network = entity_network(corpus.graph(&GraphFilter::new().statuses(statuses))?); network.write(path, &Look::default(), job)?; }
             "csv" | "tsv" => {
                 let table = hyphe_table(&entities, &rows(corpus, &entities)?)?;
                 Output::file(path)?.with_formulas_as_text().write_table(&table)?;

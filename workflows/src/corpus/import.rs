@@ -95,11 +95,7 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
     let mut links = Vec::new();
     for link in graph.links() {
         if let (Some(source), Some(target)) = (positions[link.source as usize], positions[link.target as usize]) {
-            links.push(ImportedLink {
-                source,
-                target,
-                weight: link.weight.round() as u32,
-            });
+            links.push(ImportedLink::new(source, target, link.weight.round() as u32));
         }
     }
     Ok(links)

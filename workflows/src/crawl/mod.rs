@@ -26,10 +26,10 @@ pub use summary::CrawlSummary;
 pub(crate) fn refuse_archive(
     options: &linkweave_crawl_core::Options,
     caller: &str,
-) -> Result<(), linkweave_crawl_core::Error> {
+) -> crate::Result<()> {
     if !options.is_for_an_archive() {
         return Ok(());
     }
     let message = format!("{caller} reads only the live web. Leave out the options `archive`, `at` and `window`");
-    Err(linkweave_crawl_core::Error::BadOption(message))
+    Err(crate::Error::Argument(message))
 }

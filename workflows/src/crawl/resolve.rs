@@ -9,7 +9,7 @@ use std::{fmt, io};
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{Array, ArrayRef};
 use hashbrown::HashMap;
-use linkweave_crawl_core::{Budget, Crawler, Lead, Options, Policy, Reach, Task, Visit};
+use linkweave_crawl_core::{Budget, Crawler, Outlink, Options, Policy, Reach, Task, Visit};
 use linkweave_lru::{is_short_link, page_url, parse, unwrapped};
 use linkweave_pages::{Capture, Redirect, Route, Step, Url, without_credentials};
 use linkweave_prefix_trie::UrlMatcher;
@@ -166,10 +166,7 @@ impl Resolver {
         let options = options.depth(0).max_pages(None).vouch_for(links.iter().cloned());
         let crawler = Crawler::new(&options, &links)?;
         let progress = CrawlProgress::new("resolving", job);
-        let mut task = Some(Task {
-            start_pages: links,
-            budget: Budget::PerSite,
-        });
+        let mut task = Some(Task::new(links, Budget::PerSite));
         let mut flow = ControlFlow::Continue(());
         crawler.run(self, |resolver, crawl| {
             if let Some(task) = task.take() {
@@ -249,7 +246,7 @@ impl Resolver {
 }
 
 impl Policy for Resolver {
-    fn reach(&self, lead: Lead<'_>) -> Reach {
+    fn reach(&self, lead: Outlink<'_>) -> Reach {
         if self.is_short(lead.to) && self.destination(lead.to).is_none() {
             Reach::Pointer
         } else {

@@ -91,7 +91,7 @@ fn run(
     let ending = scoped.run(options, keep, watch)?;
 
     // These are no errors, because the pages that were fetched are still worth having.
-    if let Some(error) = ending.warc_fault {
+    if let Some(error) = ending.warc_error {
         let message = format!("the crawl stopped, as its WARC file could not be written: {error}");
         job.warn(WarningKind::IncompleteCrawl, message);
     }

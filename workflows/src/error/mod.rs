@@ -7,6 +7,7 @@ use std::{fmt, io};
 
 use crate::Advice;
 use crate::advice::with_advice;
+use crate::job::quoted;
 use crate::join::Conflicts;
 pub use column::ColumnFault;
 pub(crate) use input::Fault;
@@ -83,6 +84,26 @@ pub enum Error {
         /// The file.
         name: String,
     },
+    /// No node has this id, name or URL.
+    #[error("the graph has no node {}{hint}", quoted(text))]
+    #[non_exhaustive]
+    UnknownNode {
+        /// The text that was given.
+        text: String,
+        /// The end of the message, which may name some nodes that nearly fit.
+        hint: String,
+    },
+    /// Several nodes have this name or URL.
+    #[error("{} fits several nodes. Give the id of one of them: {listed}", quoted(text))]
+    #[non_exhaustive]
+    AmbiguousNode {
+        /// The text that was given.
+        text: String,
+        /// The nodes that fit.
+        nodes: Vec<linkweave_linkgraph::Node>,
+        /// The first of those nodes, in words.
+        listed: String,
+    },
     /// An argument cannot be used.
     #[error("{0}")]
     Argument(String),
@@ -93,7 +114,11 @@ pub enum Error {
     #[cfg(feature = "crawl")]
     #[error(transparent)]
     Crawl(linkweave_crawl_core::Error),
-    /// Another program is writing to the corpus.
+    /// Terms, or the options for reading pages, cannot be used.
+    #[cfg(feature = "crawl")]
+    #[error(transparent)]
+    Pages(linkweave_pages::Error),
+    /// Another program is using the corpus or the file.
     #[error("{0}")]
     Busy(String),
     /// A corpus refused a call.
@@ -184,7 +209,7 @@ impl From<linkweave_pages::Error> for Error {
             linkweave_pages::Error::BadFile { path, cause } => Self::input(path.display(), cause),
             linkweave_pages::Error::Io { path, source } => Self::io(path.display(), source),
             linkweave_pages::Error::Interrupted => Self::Interrupted,
-            other => Self::Argument(other.to_string()),
+            other => Self::Pages(other),
         }
     }
 }
@@ -193,7 +218,7 @@ impl From<linkweave_pages::Error> for Error {
 impl From<linkweave_crawl_core::Error> for Error {
     fn from(error: linkweave_crawl_core::Error) -> Self {
         match error {
-            linkweave_crawl_core::Error::BadOption(message) => Self::Argument(message),
+            linkweave_crawl_core::Error::BadCookieFile { path, line } => Fault::new(InputFault::Other, "this is not in the cookies.txt format, which has seven fields separated by tabs").at(path.display(), Position::Line(line as u64)),
             linkweave_crawl_core::Error::File(error) => error.into(),
             other => Self::Crawl(other),
         }

@@ -51,7 +51,7 @@ pub struct Claimant {
 
 impl Entities {
     /// The prefixes that several entities claim, if there are any.
-    pub fn describe_conflicts(&self) -> Option<Conflicts> {
+    pub fn conflicts(&self) -> Option<Conflicts> {
         let conflicts: Vec<_> = self.matcher().conflicts().collect();
         if conflicts.is_empty() {
             return None;

@@ -3,7 +3,7 @@
 use super::period::Period;
 use super::{Join, Origin, Plan};
 use crate::job::quoted;
-use crate::table::{find_column, free_name, is_list, loosely};
+use crate::table::{find_column, free_name, is_list, loose_name};
 use crate::{Error, Job, Result, WarningKind};
 
 /// A column to count by.
@@ -39,7 +39,7 @@ impl Join {
         for name in names.iter().flat_map(|name| name.split(',')) {
             let (name, _) = Period::split(name.trim());
             let name = name.trim();
-            if !elsewhere.iter().any(|other| loosely(other) == loosely(name)) {
+            if !elsewhere.iter().any(|other| loose_name(other) == loose_name(name)) {
                 wanted
                     .left_only
                     .push(name.strip_prefix(&options.left_prefix).unwrap_or(name));
@@ -92,7 +92,7 @@ impl Plan {
                 origins.push(Origin::Left(column));
             }
         }
-        if !names.iter().any(|name| loosely(name) == "reason") {
+        if !names.iter().any(|name| loose_name(name) == "reason") {
             names.push("reason".to_owned());
             origins.push(Origin::Reason);
         }
@@ -134,7 +134,7 @@ struct CountableColumns {
 
 impl CountableColumns {
     fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|other| loosely(other) == loosely(name))
+        self.names.iter().any(|other| loose_name(other) == loose_name(name))
     }
 
     fn split_names<'a>(&self, text: &'a str) -> Vec<&'a str> {

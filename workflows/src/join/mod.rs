@@ -67,7 +67,7 @@ impl Join {
     /// [`Error::ColumnNotFound`] if the entities lack a column that [`JoinOptions::keep`] names.
     pub fn new(entities: impl Into<Arc<Entities>>, options: JoinOptions, job: &Job) -> Result<Self> {
         let entities = entities.into();
-        if let Some(conflicts) = entities.describe_conflicts() {
+        if let Some(conflicts) = entities.conflicts() {
             match options.on_conflict {
                 OnConflict::Error => return Err(Error::Conflict(conflicts)),
                 OnConflict::All if !options.how.is_filter() => {

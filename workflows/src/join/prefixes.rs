@@ -3,7 +3,7 @@
 use arrow_array::{Array, ArrayRef};
 use hashbrown::HashSet;
 use linkweave_lru::{Prefix, prefixes_in};
-use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher, UrlMatcherBuilder};
+use linkweave_prefix_trie::{Error as PrefixError, Refused, UrlMatcher, UrlMatcherBuilder};
 
 use super::EntityOptions;
 use crate::job::{Cases, quoted};
@@ -59,7 +59,7 @@ impl<'a> PrefixCells<'a> {
             let prefixes = rows
                 .clone()
                 .flat_map(|row| self.of_row(row).map(move |prefix| (prefix, row)));
-            for (prefix, row, error) in builder.add_each(prefixes) {
+            for Refused { prefix, entity: row, error, .. } in builder.add_each(prefixes) {
                 let PrefixError::Unreadable { cause, .. } = error else {
                     return Err(Error::input(&layout.name, error));
                 };

@@ -47,7 +47,7 @@ pub(super) fn open_archive(path: &Path, job: &Job) -> Result<Archive> {
     let archive = Archive::open(path).map_err(|error| Error::from(error).in_file(path))?;
     let mut skipped = Cases::default();
     for part in archive.skipped() {
-        skipped.add(|| part.clone());
+        skipped.add(|| part.to_string());
     }
     let name = path.display().to_string();
     skipped.report(job, WarningKind::Skipped, &name, "part", "of meta.xml skipped");

@@ -28,7 +28,7 @@ pub(crate) struct EntityNodes {
 impl EntityNodes {
     /// Warns of what makes the entities doubtful as nodes.
     pub fn new(entities: &Entities, job: &Job) -> Result<Self> {
-        if let Some(conflicts) = entities.describe_conflicts() {
+        if let Some(conflicts) = entities.conflicts() {
             job.warn(
                 WarningKind::Conflict,
                 format!("{conflicts}. Their pages go to the first"),

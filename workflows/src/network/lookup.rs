@@ -14,7 +14,7 @@ use linkweave_prefix_trie::Outcome;
 use super::Network;
 use crate::job::quoted;
 use crate::join::{Entities, EntityOptions, USUAL_PREFIX_COLUMNS};
-use crate::table::{Input, Table, Texts, as_text, loosely};
+use crate::table::{Input, Table, Texts, as_text, loose_name};
 use crate::{Error, Job, Result};
 
 /// The most nodes that a message lists.
@@ -74,7 +74,7 @@ impl Network {
     ///
     /// # Errors
     ///
-    /// [`Error::Argument`] if no node fits, or if several do. The message lists the nearest.
+    /// [`Error::UnknownNode`] if no node fits, and [`Error::AmbiguousNode`] if several do.
     pub fn node(&self, id: &str) -> Result<Node> {
         match self.graph.ids().find(id) {
             Some(node) => Ok(node),
@@ -156,10 +156,7 @@ impl<'a> Finder<'a> {
             [only] => Ok(Some(only)),
             _ => {
                 let listed = self.listed(&nodes);
-                Err(Error::Argument(format!(
-                    "{} fits several nodes. Give the id of one of them: {listed}",
-                    quoted(text)
-                )))
+                Err(Error::AmbiguousNode { text: text.to_owned(), nodes, listed })
             }
         }
     }
@@ -259,7 +256,7 @@ impl<'a> Finder<'a> {
             network
                 .attributes
                 .iter()
-                .find(|(field, _)| loosely(field.name()) == usual)
+                .find(|(field, _)| loose_name(field.name()) == usual)
         };
         let (_, prefixes) = USUAL_PREFIX_COLUMNS.concat().into_iter().find_map(called)?;
         let ids = network.ids(network.graph.nodes()).ok()?;
@@ -284,7 +281,7 @@ impl<'a> Finder<'a> {
         } else {
             format!("; the nearest: {}", self.listed(&near))
         };
-        Error::Argument(format!("the graph has no node {}{advice}", quoted(text)))
+        Error::UnknownNode { text: text.to_owned(), hint: advice.to_string() }
     }
 
     fn listed(&self, nodes: &[Node]) -> String {

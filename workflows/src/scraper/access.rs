@@ -1,7 +1,7 @@
 //! How `fill` may fetch. A folder's records grant nothing unless this user made them, on this machine.
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::{Key, Options};
+use linkweave_crawl_core::{SealingKey, Options};
 use linkweave_pages::Url;
 
 use super::folder::Folder;
@@ -18,7 +18,7 @@ pub(super) struct Access {
 
 impl Access {
     pub fn new(folder: &Folder, sites: &[Site], wanted: &[Wanted], given: Options, job: &Job) -> Self {
-        let key = Key::of_user();
+        let key = SealingKey::of_user();
         let last = sites.iter().filter_map(Site::scraped).next_back();
         let mut stored = last.map(|record| record.options.clone()).unwrap_or_default().settings;
         stored.max_total = None;
@@ -58,7 +58,7 @@ fn seeds_of(sites: &[Site], to_fetch: &[&Wanted]) -> Vec<Url> {
 }
 
 /// The hosts of the seeds that this user gave on this machine.
-fn sealed_hosts<'a>(sites: &'a [Site], key: &Key) -> HashSet<&'a str> {
+fn sealed_hosts<'a>(sites: &'a [Site], key: &SealingKey) -> HashSet<&'a str> {
     let sealed = records(sites).filter(|record| record.is_sealed_by(key));
     sealed
         .flat_map(|record| &record.seed_hosts)

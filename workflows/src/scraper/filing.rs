@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use linkweave_crawl_core::Key;
+use linkweave_crawl_core::SealingKey;
 use linkweave_pages::without_credentials;
 use serde::ser::{Error as _, SerializeMap};
 use serde::{Serialize, Serializer};
@@ -24,7 +24,7 @@ pub(super) struct Filing<'a> {
     study: &'a Study,
     /// The time in the files' names.
     time: i64,
-    key: Key,
+    key: SealingKey,
 }
 
 pub(super) fn html_path(folder: &Folder, entry: &Entry, time: i64) -> PathBuf {
@@ -40,7 +40,7 @@ impl<'a> Filing<'a> {
             folder,
             study,
             time,
-            key: Key::of_user(),
+            key: SealingKey::of_user(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use linkweave_crawl_core::{Budget, Crawl, Lead, Options, Policy, Reach, Recalled, Task, TaskId, Visit};
+use linkweave_crawl_core::{Budget, Crawl, Outlink, Options, Policy, Reach, Cached, Task, TaskId, Visit};
 use linkweave_pages::{Capture, Redirect, Response, Url, WarcFile, names_a_file};
 
 use super::driver::Driver;
@@ -63,10 +63,7 @@ impl<'a> Collector<'a> {
 
     /// Adds a task with no start page yet.
     pub fn add_task(&mut self, goal: Goal<'a>, crawl: &mut Crawl) -> Result<TaskId> {
-        let task = crawl.add_task(Task {
-            start_pages: Vec::new(),
-            budget: Budget::InOrder,
-        })?;
+        let task = crawl.add_task(Task::new(Vec::new(), Budget::InOrder))?;
         self.goals.push(goal);
         Ok(task)
     }
@@ -105,7 +102,7 @@ impl<'a> Collector<'a> {
 }
 
 impl Policy for Collector<'_> {
-    fn reach(&self, lead: Lead<'_>) -> Reach {
+    fn reach(&self, lead: Outlink<'_>) -> Reach {
         let goal = &self.goals[lead.task];
         let is_followed = if lead.is_redirect {
             (lead.depth == 0 && goal.starts_anywhere) || goal.scope.admits(lead.to.as_str())
@@ -129,14 +126,14 @@ impl Policy for Collector<'_> {
         false
     }
 
-    fn recall(&mut self, visit: Visit, url: &Url) -> Option<Recalled> {
+    fn cached(&mut self, visit: Visit, url: &Url) -> Option<Cached> {
         let answer = self.journal.get(url.as_str())?;
         if let Some(target) = &answer.redirect {
-            return Some(Recalled::Redirect(Url::parse(target).ok()?, answer.note.status));
+            return Some(Cached::Redirect(Url::parse(target).ok()?, answer.note.status));
         }
         let is_followed = self.goals[visit.task].follows(url, visit.depth, answer);
         let links = if is_followed { &answer.links[..] } else { &[] };
-        Some(Recalled::Links(links.iter().map(|link| Url::clone(link)).collect()))
+        Some(Cached::Links(links.iter().map(|link| Url::clone(link)).collect()))
     }
 
     fn received(&mut self, url: &Url, capture: &Capture, response: &Response) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use linkweave_crawl_core::{Key, Rendering, Settings};
+use linkweave_crawl_core::{SealingKey, Rendering, Settings};
 use linkweave_pages::{Language, Terms};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -90,12 +90,12 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub fn seal_with(&mut self, key: &Key) {
+    pub fn seal_with(&mut self, key: &SealingKey) {
         self.seal = key.seal(&self.to_seal());
     }
 
     /// Whether this user scraped it on this machine, so that what was allowed then is allowed again.
-    pub fn is_sealed_by(&self, key: &Key) -> bool {
+    pub fn is_sealed_by(&self, key: &SealingKey) -> bool {
         key.has_sealed(&self.to_seal(), self.seal.as_deref())
     }
 

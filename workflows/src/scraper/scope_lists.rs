@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::seeds::Entry;
 use super::site_table::{id_column, name_column, normal_id};
 use crate::job::{Cases, quoted};
-use crate::table::{Sheet, loosely};
+use crate::table::{Sheet, loose_name};
 use crate::{Job, Result, WarningKind};
 
 /// The headers of columns that hold no entry of a list.
@@ -29,7 +29,7 @@ impl ScopeList {
                 .layout
                 .columns
                 .get(column)
-                .map(|name| loosely(name))
+                .map(|name| loose_name(name))
                 .unwrap_or_default();
             // With no column of names, a header such as `must_contain` may stand in its usual place.
             let is_name = column == name_column && !header.starts_with("must");

@@ -12,7 +12,7 @@ use super::scope_lists::{ScopeList, warn_of_unknown_sites};
 use super::site_table::{self, ID, NAME};
 use super::url_list;
 use crate::job::{Cases, quoted};
-use crate::table::{Input, Sheet, loosely};
+use crate::table::{Input, Sheet, loose_name};
 use crate::{Error, Job, Result, WarningKind};
 
 /// One site in one area.
@@ -48,7 +48,7 @@ impl Workbook {
         let is_alone = sheets.len() == 1;
         let mut workbook = Self::default();
         for sheet in sheets {
-            let name = loosely(&sheet.name);
+            let name = loose_name(&sheet.name);
             if name == "allowlist" {
                 workbook.allow.read(&sheet)?;
             } else if name == "blocklist" {

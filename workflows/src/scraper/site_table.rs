@@ -8,7 +8,7 @@ use linkweave_pages::Url;
 use super::scope::Scope;
 use super::seeds::{Entry, warn_of_routes};
 use crate::job::Cases;
-use crate::table::{Role, Sheet, loosely};
+use crate::table::{Role, Sheet, loose_name};
 use crate::{Error, Job, Result, WarningKind};
 
 pub(super) const ID: Role<'_> = Role::new("the sites' ids", None, &[&["siteid"], &["id"]]);
@@ -24,7 +24,7 @@ pub(super) fn names_sites(sheet: &Sheet) -> bool {
     let layout = &sheet.layout;
     // Several columns that fit a role are an error later, and count as a column here.
     let has = |role: Role<'_>| !matches!(role.find_optional(&layout.name, &layout.columns), Ok(None));
-    (has(ID) && has(NAME)) || layout.columns.iter().any(|name| loosely(name) == "siteid")
+    (has(ID) && has(NAME)) || layout.columns.iter().any(|name| loose_name(name) == "siteid")
 }
 
 /// The sites of one area.
@@ -142,7 +142,7 @@ fn column(sheet: &Sheet, role: Role<'_>, usual_position: usize) -> Result<usize>
 /// A column's header in its loose spelling. It is empty if there is none.
 fn header(sheet: &Sheet, column: usize) -> String {
     match sheet.layout.columns.get(column) {
-        Some(name) if sheet.layout.has_header => loosely(name),
+        Some(name) if sheet.layout.has_header => loose_name(name),
         _ => String::new(),
     }
 }

@@ -6,7 +6,7 @@ use linkweave_pages::Url;
 
 use crate::job::{Cases, quoted};
 use crate::join::for_each_url;
-use crate::table::{Sheet, loosely};
+use crate::table::{Sheet, loose_name};
 use crate::{Job, Result, WarningKind};
 
 /// What a column of addresses is called in a table that has other columns too.
@@ -44,7 +44,7 @@ pub(super) fn columns(sheet: &Sheet) -> Option<Vec<usize>> {
         .layout
         .columns
         .get(last)
-        .map(|name| loosely(name))
+        .map(|name| loose_name(name))
         .unwrap_or_default();
     // A table of sites has an id and a name before its first address.
     let is_list = ADDRESS_HEADERS.contains(&header.as_str()) || (of_urls.len() == 1 && last < 2);
@@ -129,7 +129,7 @@ fn rows_of_headings(sheet: &Sheet, column: usize) -> usize {
         if parse(cell).is_ok() {
             break;
         }
-        let name = loosely(cell);
+        let name = loose_name(cell);
         if ADDRESS_HEADERS.contains(&name.as_str()) || LIST_HEADERS.contains(&name.as_str()) {
             count = position + 1;
         }

@@ -82,7 +82,7 @@ pub(crate) use json::parse_json;
 pub(crate) use json::read_json;
 pub(crate) use layout::Layout;
 pub(crate) use lists::{Ancestors, follow, is_list, item_type, list_array, list_of};
-pub(crate) use names::{find_column, free_name, loosely};
+pub(crate) use names::{find_column, free_name, loose_name};
 pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
 #[cfg(feature = "formats")]
 pub(crate) use open::open_file;

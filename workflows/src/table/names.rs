@@ -4,12 +4,12 @@ use crate::{ColumnFault, Result};
 
 /// The position of the column that a user means by a name.
 ///
-/// A column of exactly that name comes first. Next comes one whose name is [loosely] the same. Last, a number is taken
+/// A column of exactly that name comes first. Next comes one whose name is [loosely](loose_name) the same. Last, a number is taken
 /// as a position, from 0.
 pub(crate) fn find_column(table: &str, columns: &[String], name: &str) -> Result<usize> {
     let mut found = positions_where(columns, |column| column == name);
     if found.is_empty() {
-        found = positions_where(columns, |column| loosely(column) == loosely(name));
+        found = positions_where(columns, |column| loose_name(column) == loose_name(name));
     }
     match (&found[..], name.parse()) {
         (&[only], _) => Ok(only),
@@ -37,7 +37,7 @@ pub(crate) fn free_name(name: &str, suffix: &str, taken: impl Fn(&str) -> bool) 
 }
 
 /// A name as it is compared with another: in lower case, and without white space, `_`, `-` or `[]`.
-pub(crate) fn loosely(name: &str) -> String {
+pub(crate) fn loose_name(name: &str) -> String {
     name.replace("[]", "")
         .chars()
         .filter(|&c| !c.is_whitespace() && !matches!(c, '_' | '-' | '\u{feff}'))
@@ -53,7 +53,7 @@ pub(super) fn positions_where(columns: &[String], fits: impl Fn(&str) -> bool) -
 ///
 /// A post can have hundreds of fields, and a message lists only the first of them.
 fn likeliest_first(columns: &[String], path: &str) -> Vec<String> {
-    let last_key = |path: &str| loosely(path.rsplit('.').next().unwrap_or_default());
+    let last_key = |path: &str| loose_name(path.rsplit('.').next().unwrap_or_default());
     let mut sorted = columns.to_vec();
     sorted.sort_by_cached_key(|column| last_key(column) != last_key(path));
     sorted

@@ -1,7 +1,7 @@
 //! The columns that a job needs, and how they are found.
 
 use super::header::{filled_cells_in, looks_like_url};
-use super::names::{find_column, loosely, positions_where};
+use super::names::{find_column, loose_name, positions_where};
 use crate::{ColumnFault, Error, Result};
 
 /// A column that a job needs, with the name that the user gave and the names that such a column usually has.
@@ -54,8 +54,8 @@ impl<'a> Role<'a> {
     /// Whether a cell could be this column's name.
     pub(super) fn could_be_called(&self, cell: &str) -> bool {
         match self.named {
-            Some(name) => loosely(name) == loosely(cell),
-            None => self.usual.concat().contains(&loosely(cell).as_str()),
+            Some(name) => loose_name(name) == loose_name(cell),
+            None => self.usual.concat().contains(&loose_name(cell).as_str()),
         }
     }
 
@@ -65,7 +65,7 @@ impl<'a> Role<'a> {
             return find_column(table, columns, name).map(Some);
         }
         for names in self.usual {
-            match positions_where(columns, |column| names.contains(&loosely(column).as_str()))[..] {
+            match positions_where(columns, |column| names.contains(&loose_name(column).as_str()))[..] {
                 [] => {}
                 [only] => return Ok(Some(only)),
                 ref several => return Err(self.several_candidates(table, columns, several)),

@@ -6,7 +6,7 @@ use arrow_schema::{DataType, Field};
 use hashbrown::HashMap;
 
 use super::layout::{Nesting, SAMPLE_ROWS};
-use super::{Layout, is_list, is_text, item_type, list_of, loosely};
+use super::{Layout, is_list, is_text, item_type, list_of, loose_name};
 
 /// The columns of the files so far. Names that differ only in case or spaces are one column.
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Union {
 
         let mut positions = Vec::new();
         for (column, field) in own_fields.iter().enumerate() {
-            let similar = self.by_loose_name.get(&loosely(field.name())).copied();
+            let similar = self.by_loose_name.get(&loose_name(field.name())).copied();
             let position = match exact[column].or(similar.filter(|&known| !is_taken[known])) {
                 Some(position) => {
                     let known = &mut self.fields[position];
@@ -54,7 +54,7 @@ impl Union {
     fn add_column(&mut self, field: &Field, nesting: &Nesting) -> usize {
         let position = self.fields.len();
         self.by_name.insert(field.name().clone(), position);
-        self.by_loose_name.entry(loosely(field.name())).or_insert(position);
+        self.by_loose_name.entry(loose_name(field.name())).or_insert(position);
         self.fields.push(field.clone().with_nullable(true));
         self.nesting.push(nesting.clone());
         position

@@ -1,7 +1,7 @@
 //! A table of terms whose areas are not known beforehand.
 
 use super::terms::{has_cell, is_usual_header, of_areas, under_an_earlier_header, used_columns};
-use crate::table::{Input, Sheet, loosely};
+use crate::table::{Input, Sheet, loose_name};
 use crate::{Error, Job, Result};
 
 /// The usual names of a column that gives each term's area.
@@ -39,7 +39,7 @@ fn areas_by_row(sheet: &Sheet) -> Option<Vec<Area>> {
     let term_column = columns.iter().position(|name| is_usual_header(name))?;
     let area_column = columns
         .iter()
-        .position(|name| AREA_HEADERS.contains(&loosely(name).as_str()))?;
+        .position(|name| AREA_HEADERS.contains(&loose_name(name).as_str()))?;
 
     let mut areas = Vec::<Area>::new();
     for (_, cells) in &sheet.body {

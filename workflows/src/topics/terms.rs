@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::job::quoted;
 #[cfg(feature = "scraper")]
 use crate::table::{Input, Role};
-use crate::table::{Sheet, find_column, loosely};
+use crate::table::{Sheet, find_column, loose_name};
 use crate::{Error, Job, Result, WarningKind};
 
 const USUAL_HEADERS: &[&str] = &[
@@ -75,7 +75,7 @@ fn shared_terms(sheet: &Sheet, areas: &[&str], file: &str, job: &Job) -> Option<
 fn column_of_area(sheet: &Sheet, area: &str, file: &str) -> Result<usize> {
     let columns = &sheet.layout.columns;
     if let Ok(column) = find_column(file, columns, area)
-        && loosely(&columns[column]) == loosely(area)
+        && loose_name(&columns[column]) == loose_name(area)
     {
         return Ok(column);
     }
@@ -142,8 +142,8 @@ fn single_column_terms(cells: &[&str], areas: &[&str], file: &str, job: &Job) ->
         return terms_from(1);
     }
 
-    if areas.iter().any(|area| loosely(area) == loosely(first)) {
-        let is_also_a_term = rest.iter().any(|term| loosely(first).starts_with(&loosely(term)));
+    if areas.iter().any(|area| loose_name(area) == loose_name(first)) {
+        let is_also_a_term = rest.iter().any(|term| loose_name(first).starts_with(&loose_name(term)));
         if !is_also_a_term {
             let advice = "if it is a term too, write it again below";
             job.warn(
@@ -182,7 +182,7 @@ pub(super) fn has_cell(sheet: &Sheet, column: usize) -> bool {
 }
 
 pub(super) fn is_usual_header(cell: &str) -> bool {
-    USUAL_HEADERS.contains(&loosely(cell).as_str())
+    USUAL_HEADERS.contains(&loose_name(cell).as_str())
 }
 
 fn filled_cells(sheet: &Sheet, column: usize) -> impl Iterator<Item = &str> {

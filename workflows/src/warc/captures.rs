@@ -130,10 +130,7 @@ impl CaptureIndex {
 
 /// The copy that counts among the captures of one page.
 fn choose_copy(history: &[Entry], arrival: impl Fn(&Entry) -> Option<Arrival>) -> Option<&Entry> {
-    let candidate = |entry: &Entry| Candidate {
-        arrival: arrival(entry),
-        ..entry.summary.into()
-    };
+    let candidate = |entry: &Entry| Candidate::from(entry.summary).with_arrival(arrival(entry));
     let candidates: Vec<_> = history.iter().map(candidate).collect();
     counting_copy(&candidates).map(|position| &history[position])
 }

@@ -29,7 +29,7 @@ impl WarcFiles {
     /// Fails if a path cannot be read, if no file is an archive, or if the job is cancelled.
     pub fn open(paths: &[PathBuf], job: &Job) -> Result<Self> {
         let files = ArchiveFiles::open(files_of(paths, ARCHIVES, job)?, || job.progress().check().is_ok())?;
-        if let Some(warning) = files.describe_left_out() {
+        if let Some(warning) = files.warning() {
             job.warn(WarningKind::Skipped, warning);
         }
         Ok(Self { files })

@@ -56,10 +56,7 @@ impl Request {
                 .iter()
                 .map(|held| as_url(held.text.trim_start_matches('.')));
             let prefixes = addresses.filter_map(|address| Url::parse(&address).ok()).collect();
-            sites.push(ArchivedSite {
-                prefixes,
-                pages: pages.urls,
-            });
+            sites.push(ArchivedSite::new(prefixes, pages.urls));
         }
         Ok(Self {
             boundaries: view.entities.boundaries().clone(),

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use linkweave_crawl_core::{Budget, Crawl, Lead, Policy, Reach, Task, Visit};
+use linkweave_crawl_core::{Budget, Crawl, Outlink, Policy, Reach, Task, Visit};
 use linkweave_linkgraph::Progress;
 use linkweave_lru::is_short_link;
 use linkweave_pages::{Capture, Url};
@@ -11,7 +11,7 @@ use super::crawls::Crawls;
 use super::driver::Driver;
 use super::options::CrawlOptions;
 use super::start_pages::{StartPages, start_pages};
-use super::starts::{CheckResult, Ending, Starts};
+use super::starts::{CheckResult, CrawlSummary, Starts};
 use crate::error::Result;
 use crate::ids::{EntityId, Slot};
 use crate::plan::Plan;
@@ -49,7 +49,7 @@ struct Checker {
 }
 
 impl Policy for Checker {
-    fn reach(&self, lead: Lead<'_>) -> Reach {
+    fn reach(&self, lead: Outlink<'_>) -> Reach {
         let is_own = |url: &Url| self.boundaries.owner_if_fetched(url.as_str()) == Some(self.slots[lead.task]);
         if is_short_link(lead.to) || (is_own(lead.from) && is_own(lead.to)) {
             Reach::InScope
@@ -113,10 +113,7 @@ fn request_all(driver: Driver, checker: &mut Checker, pages: &[StartPages], prog
     let crawl = driver.run(checker, |checker, crawl| {
         // This adds the tasks at the first call, and nothing after that.
         for pages in not_added.by_ref() {
-            crawl.add_task(Task {
-                start_pages: pages.urls.clone(),
-                budget: Budget::Whole,
-            })?;
+            crawl.add_task(Task::new(pages.urls.clone(), Budget::Whole))?;
         }
         let tally = crawl.tally();
         match progress.set(tally.done as u64, (tally.done + tally.waiting) as u64) {
@@ -132,7 +129,7 @@ fn request_all(driver: Driver, checker: &mut Checker, pages: &[StartPages], prog
 struct Checked {
     slot: Slot,
     url: Url,
-    ending: Ending,
+    ending: CrawlSummary,
 }
 
 impl Checked {
@@ -153,8 +150,8 @@ impl Checked {
 }
 
 /// Makes the entities that start pages redirect to, so that the advice can name a merge.
-fn discover_exits<'a>(session: &Session, endings: impl Iterator<Item = &'a Ending>) -> Result<()> {
-    let exits: Vec<_> = endings.filter_map(Ending::exit).collect();
+fn discover_exits<'a>(session: &Session, endings: impl Iterator<Item = &'a CrawlSummary>) -> Result<()> {
+    let exits: Vec<_> = endings.filter_map(CrawlSummary::exit).collect();
     if exits.is_empty() {
         return Ok(());
     }

@@ -54,7 +54,7 @@ impl Driver {
             match crawl.next(now, policy)? {
                 Next::Work(request) => {
                     let response = answers(&request.url);
-                    crawl.take(Reply::new(request, response), now, policy)?;
+                    crawl.handle_reply(Reply::new(request, response), now, policy)?;
                 }
                 Next::WakeAt(time) => now = time,
                 Next::Wait | Next::Done => is_idle = true,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::{ArchiveTarget, Key};
+use linkweave_crawl_core::{ArchiveTarget, SealingKey};
 
 use super::options::CrawlOptions;
 use super::sealing::{self, JobIdentity, Trust};
@@ -66,7 +66,7 @@ pub(super) fn retry(edit: &Edit<'_>, choice: Option<&JobChoice>, options: &Crawl
         .into_iter()
         .filter_map(|row| Some((edit.entities().current_slot(row.entity)?, row)))
         .collect();
-    let key = Key::of_user();
+    let key = SealingKey::of_user();
     let mut groups = Vec::<Group>::new();
     for slot in crawlable(edit, by_slot.keys().copied().collect())? {
         let row = by_slot[&slot];
@@ -108,14 +108,14 @@ fn own_plan(
     job: JobIdentity,
     slot: Slot,
     options: &CrawlOptions,
-    key: &Key,
+    key: &SealingKey,
 ) -> Result<(Plan, Option<PathBuf>)> {
     let stored = store::jobs::plan(edit.db, job.id)?;
     let trust = sealing::trust(&stored, job, edit.entity(slot), key);
     let mut plan = stored.plan;
     let dropped = match trust {
         Trust::All => None,
-        Trust::AllButPermissions => plan.settings.drop_leave(&options.crawler),
+        Trust::AllButPermissions => plan.settings.drop_permissions(&options.crawler),
         Trust::Nothing => plan.settings.distrust(&options.crawler),
     };
     if let Some(permission) = dropped {
@@ -162,7 +162,7 @@ fn crawlable(edit: &Edit<'_>, slots: Vec<Slot>) -> Result<Vec<Slot>> {
 
 /// Records a group's jobs as pending, and its step in the history. Returns the job of each member.
 pub(super) fn record(edit: &mut Edit<'_>, group: &Group) -> Result<Vec<JobId>> {
-    let key = Key::of_user();
+    let key = SealingKey::of_user();
     let warc = group
         .warc
         .as_ref()

@@ -1,7 +1,7 @@
 //! A corpus's part in a crawl: each job's scope, what it has already, and the captures on their way to the file.
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{Lead, Policy, Reach, Recalled, TaskId, Visit, usual_reach};
+use linkweave_crawl_core::{Outlink, Policy, Reach, Cached, TaskId, Visit, usual_reach};
 use linkweave_pages::{Capture, Content, Failure, Outcome, Response, Source, Url, WarcFile};
 use linkweave_prefix_trie::UrlMatcher;
 
@@ -67,7 +67,7 @@ impl Recorder {
     ///
     /// Such a redirect is followed, because otherwise the page might drop out of the corpus. A start page that moves is
     /// left for the user to judge.
-    fn is_a_move(&self, lead: &Lead<'_>) -> bool {
+    fn is_a_move(&self, lead: &Outlink<'_>) -> bool {
         let is_in_crawl = |slot| self.tasks.iter().any(|task| task.slot == slot);
         lead.is_redirect
             && lead.depth > 0
@@ -151,7 +151,7 @@ impl Recorder {
 }
 
 impl Policy for Recorder {
-    fn reach(&self, lead: Lead<'_>) -> Reach {
+    fn reach(&self, lead: Outlink<'_>) -> Reach {
         // A short link is resolved, but the page that it leads to is not fetched for it.
         let comes_from_inside = || !lead.is_redirect || self.is_own(lead.task, lead.from);
         usual_reach(lead.to, || {
@@ -181,7 +181,7 @@ impl Policy for Recorder {
         self.scope_admits(url)
     }
 
-    fn recall(&mut self, visit: Visit, url: &Url) -> Option<Recalled> {
+    fn cached(&mut self, visit: Visit, url: &Url) -> Option<Cached> {
         // If the file cannot be read now, asking the site again does no harm.
         let Reusable {
             summary,
@@ -199,7 +199,7 @@ impl Policy for Recorder {
             self.starts.add_stored(url, summary.outcome, summary.status, error);
         }
         if summary.outcome == Outcome::Redirect {
-            return Some(Recalled::Redirect(targets.pop()?, summary.status));
+            return Some(Cached::Redirect(targets.pop()?, summary.status));
         }
         let counts = &mut self.tasks[visit.task].counts;
         counts.errors += u32::from(!matches!(
@@ -208,7 +208,7 @@ impl Policy for Recorder {
         ));
         counts.pages += u32::from(summary.outcome.is_read());
         counts.links += targets.len() as i64;
-        Some(Recalled::Links(targets))
+        Some(Cached::Links(targets))
     }
 
     fn received(&mut self, url: &Url, capture: &Capture, response: &Response) {

@@ -173,10 +173,7 @@ impl Saver {
             if !has_begun {
                 has_begun = true;
                 for task in &recorder.tasks {
-                    let id = crawl.add_task(Task {
-                        start_pages: task.start_pages.urls.clone(),
-                        budget: Budget::Whole,
-                    })?;
+                    let id = crawl.add_task(Task::new(task.start_pages.urls.clone(), Budget::Whole))?;
                     if task.has_ended {
                         crawl.cancel(id);
                     }

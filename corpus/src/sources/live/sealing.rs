@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use linkweave_crawl_core::Key;
+use linkweave_crawl_core::SealingKey;
 use serde_json::{Value, json};
 
 use crate::ids::JobId;
@@ -28,7 +28,7 @@ pub(super) enum Trust {
     Nothing,
 }
 
-pub(super) fn seal(plan: &Plan, warc: Option<PathBuf>, job: JobIdentity, entity: &Record, key: &Key) -> StoredPlan {
+pub(super) fn seal(plan: &Plan, warc: Option<PathBuf>, job: JobIdentity, entity: &Record, key: &SealingKey) -> StoredPlan {
     let mut stored = StoredPlan {
         plan: plan.clone(),
         warc,
@@ -39,7 +39,7 @@ pub(super) fn seal(plan: &Plan, warc: Option<PathBuf>, job: JobIdentity, entity:
     stored
 }
 
-pub(super) fn trust(stored: &StoredPlan, job: JobIdentity, entity: &Record, key: &Key) -> Trust {
+pub(super) fn trust(stored: &StoredPlan, job: JobIdentity, entity: &Record, key: &SealingKey) -> Trust {
     if !key.has_sealed(&to_seal(stored, job), stored.seal.as_deref()) {
         Trust::Nothing
     } else if hosts_of(entity).is_subset(&stored.hosts) {

@@ -364,7 +364,10 @@ QUESTIONS = {
             shared.REPEATS,
             *shared.ROW_RANGE,
             argument(
-                "--snippets", type=int, metavar="N", help=f"how many of the first rows get a snippet (default: {_defaults.SNIPPETS})",
+                "--snippets",
+                type=int,
+                metavar="N",
+                help=f"how many of the first rows get a snippet (default: {_defaults.SNIPPETS})",
             ),
             *shared.DATES,
         ],

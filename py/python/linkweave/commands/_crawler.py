@@ -7,6 +7,7 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
+from linkweave import _defaults
 
 WARC_HELP = "add every response to this WARC file (default: write none)"
 #: The options that take a number, each with its help.
@@ -87,7 +88,7 @@ def add_web_archive(parser: argparse.ArgumentParser, *, inherited: str = "") -> 
         "--window",
         type=float,
         metavar="DAYS",
-        help=f"how many days before or after that date a capture may be (default: {inherited or format(_defaults.WINDOW, 'g')})",
+        help=f"how many days before or after that date a capture may be (default: {default_window})",
     )
 
 

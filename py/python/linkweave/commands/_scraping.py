@@ -84,7 +84,9 @@ def add_main(parser: argparse.ArgumentParser) -> None:
 
 def add_context(parser: argparse.ArgumentParser, letter: str) -> None:
     about = "how many sentences to keep on each side of a sentence that has a term (default: %(default)s)"
-    parser.add_argument(letter, "--plusminus", dest="context", type=_options.count, default=_defaults.CONTEXT, metavar="N", help=about)
+    parser.add_argument(
+        letter, "--plusminus", dest="context", type=_options.count, default=_defaults.CONTEXT, metavar="N", help=about
+    )
 
 
 def add_output(parser: argparse.ArgumentParser, table: str = "", *, has_threads: bool = False) -> None:

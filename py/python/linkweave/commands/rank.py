@@ -10,8 +10,7 @@ Examples:
 
 import argparse
 
-from linkweave import _defaults
-from linkweave import _native
+from linkweave import _defaults, _native
 from linkweave._feedback import counted
 from linkweave.commands import _inputs, _options, dwca_links
 from linkweave.graph import LinkColumns

@@ -10,8 +10,7 @@ Examples:
 
 import argparse
 
-from linkweave import _defaults
-from linkweave import _native
+from linkweave import _defaults, _native
 from linkweave.commands import _crawler, _inputs, _options
 from linkweave.errors import LinkweaveError
 from linkweave.warc import open_files

@@ -6,8 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from linkweave import _defaults
-from linkweave import _native
+from linkweave import _defaults, _native
 from linkweave._columns import as_text
 from linkweave._dates import Date, end_in_milliseconds
 from linkweave._feedback import counted, with_advice

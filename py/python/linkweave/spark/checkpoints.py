@@ -26,7 +26,8 @@ class Checkpoints:
             raise LinkweaveError(
                 "on several machines, give checkpoint_dir: a folder that all reach, such as hdfs:///tmp"
             )
-        self._spark, self._numbers = spark, itertools.count()
+        self._spark = spark
+        self._numbers = itertools.count()
         # Hadoop does not decode percent signs, as a true URI would need.
         parent = parent or "file:///" + Path(tempfile.gettempdir()).as_posix().lstrip("/")
         self._folder = f"{parent.rstrip('/')}/linkweave-{uuid.uuid4().hex}"
@@ -46,7 +47,7 @@ class Checkpoints:
         self._remove(self._paths.pop(id(saved)))
 
     def __enter__(self) -> Self:
-        # Spark loses without a word what an executor writes to a disk of its own.
+        # Spark gives no error if an executor writes to a disk of its own, and those rows are then lost.
         if self._folder.startswith("file:") and not self._is_local:
             tasks = 4 * self._spark.sparkContext.defaultParallelism
             if self.save(self._spark.range(tasks, numPartitions=tasks)).count() != tasks:

@@ -10,7 +10,6 @@ import polars as pl
 import pyarrow
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.functions import arrow_udf
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import ArrayType, DataType, StringType, StructType
 
@@ -19,50 +18,79 @@ from linkweave._series import gather_items
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
 from linkweave.spark.frames import in_spark_types
-from linkweave.spark.workers import PerWorker, Recipe, become_a_worker
+from linkweave.spark.workers import PerWorker, Recipe, arrow_function
 
 
 def normalize(column: Column | str) -> Column:
-    """`linkweave.normalize`, as a column function."""
+    """Clean each URL.
+
+    This is `linkweave.normalize` for a Spark column. `column` is a column or its name.
+    """
     return _named("normalize", column)
 
 
 def domain(column: Column | str) -> Column:
-    """`linkweave.domain`, as a column function."""
+    """Give the registered domain of each URL.
+
+    This is `linkweave.domain` for a Spark column. `column` is a column or its name.
+    """
     return _named("domain", column)
 
 
 def actor(column: Column | str) -> Column:
-    """`linkweave.actor`, as a column function."""
+    """Give the account, the blog or the site that is behind each URL.
+
+    This is `linkweave.actor` for a Spark column. `column` is a column or its name.
+    """
     return _named("actor", column)
 
 
 def to_lru(column: Column | str) -> Column:
-    """`linkweave.to_lru`, as a column function."""
+    """Convert each URL to an LRU.
+
+    This is `linkweave.to_lru` for a Spark column. `column` is a column or its name.
+    """
     return _named("to_lru", column)
 
 
 def from_lru(column: Column | str) -> Column:
-    """`linkweave.from_lru`, as a column function."""
+    """Convert each LRU to a URL.
+
+    This is `linkweave.from_lru` for a Spark column. `column` is a column or its name.
+    """
     return _named("from_lru", column)
 
 
 def stems(column: Column | str) -> Column:
-    """`linkweave.stems`, as a column function."""
+    """Give the stems of each URL, as an array.
+
+    This is `linkweave.stems` for a Spark column. `column` is a column or its name.
+    """
     return _of_each_url("stems", column, lambda urls: pl.Series(_native.stems_of_column(urls)), ArrayType(StringType()))
 
 
 def find_urls(column: Column | str) -> Column:
-    """`linkweave.find_urls`, as a column function. An array of texts gives one array of URLs."""
+    """Find the URLs in each text, and give them as an array.
+
+    This is `linkweave.find_urls` for a Spark column. `column` is a column or its name. An array of texts gives one
+    array with all their URLs.
+    """
 
     def find(texts: Any) -> Any:
         return pyarrow.chunked_array(_native.find_urls_in_column(texts)).cast(pyarrow.list_(pyarrow.string()))
 
-    return _udf("find_urls", find, "array<string>")(column)
+    return arrow_function("find_urls", find, "array<string>")(column)
 
 
 def match(column: Column | str, matcher: Matcher) -> Column:
-    """`matcher.match`, as a column function. Each worker builds the matcher once."""
+    """Give the entity of each URL.
+
+    This is `Matcher.match` for a Spark column. Each worker builds the matcher once.
+
+    Args:
+        column: A column of URLs, or its name. A column of arrays gives arrays.
+        matcher: The entities.
+    """
     if not isinstance(matcher, Matcher):
         raise TypeError(f"expected a column and then a Matcher, not {type(matcher).__name__}")
     labels = matcher._typed_labels
@@ -97,23 +125,11 @@ def _of_each_url(name: str, column: Column | str, function: Callable[[Any], pl.S
 
     def as_json(urls: Any) -> Any:
         records = function(urls).to_frame("v").to_struct()
-        return records.struct.json_encode().to_arrow(compat_level=pl.CompatLevel.oldest()).cast(pyarrow.string())
+        texts = records.struct.json_encode().to_arrow(compat_level=pl.CompatLevel.oldest())
+        return [texts.cast(pyarrow.string())]
 
     urls = F.col(column) if isinstance(column, str) else column
     of_arrays = StructType().add("v", ArrayType(kind)).json()
     schema = F.when(F.typeof(urls).startswith("array"), of_arrays).otherwise(StructType().add("v", kind).json())
-    result = F.from_json(_udf(name, as_json, "string")(urls), schema)["v"]
+    result = F.from_json(arrow_function(name, as_json, "string")(urls), schema)["v"]
     return result.alias(f"{name}({column})" if isinstance(column, str) else name)
-
-
-def _udf(name: str, function: Callable[[Any], Any], kind: str) -> Callable[[Column | str], Column]:
-    def apply(values: Any) -> Any:
-        become_a_worker()
-        result = function(pyarrow.chunked_array([values]))
-        return result.combine_chunks() if isinstance(result, pyarrow.ChunkedArray) else result
-
-    # Spark reads the kind of function from its annotations, which it cannot do once they are text.
-    apply.__annotations__ = {"values": pyarrow.Array, "return": pyarrow.Array}
-    apply.__name__ = name
-    udf: Callable[[Column | str], Column] = arrow_udf(apply, kind)  # type: ignore[call-overload]
-    return udf

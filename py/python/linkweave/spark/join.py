@@ -49,10 +49,18 @@ def url_join(
     ignore_case: bool = False,
     quiet: bool = False,
 ) -> DataFrame:
-    """As `linkweave.url_join`, for a Spark DataFrame of URLs. There is no shuffle, and rows keep their order.
+    """Join a Spark DataFrame of URLs to entities, by the longest prefix that matches.
 
-    The entities, a DataFrame or anything that the local function takes, must fit in each worker's memory. The result
-    is lazy, so no counts are printed, whatever `quiet` says. With `count_by` it is a Spark DataFrame too.
+    The options mean the same as in `linkweave.url_join`. The rows keep their order, and Spark does no shuffle.
+
+    Args:
+        left: The DataFrame that has the URLs.
+        right: The entities, as a DataFrame or as anything that `linkweave.url_join` takes. They must fit in the memory
+            of each worker.
+        quiet: This has no effect. The result is lazy, so no counts are printed.
+
+    Returns:
+        A Spark DataFrame of the joined rows, or of their counts if you give `count_by`.
     """
     rules = {"sep": sep, "strict": strict, "ignore_case": ignore_case}
     entities = entities_of(right.toArrow() if isinstance(right, DataFrame) else right, right_on, id, **rules)
@@ -131,7 +139,8 @@ def _join_batch(join: _native.Join, batch: pyarrow.RecordBatch, added: pyarrow.R
     plan = join.plan(Source(URL_TABLE, frame=batch.slice(0, 0)))
     table, _ = plan.positions(Source(URL_TABLE, frame=batch.select(plan.source_columns())))
     positions = pyarrow.table(table)
-    left, right = positions["left"].combine_chunks(), positions["right"].combine_chunks()
+    left = positions["left"].combine_chunks()
+    right = positions["right"].combine_chunks()
     arrays = []
     for _, origin, position in plan.columns():
         if origin == "right":
@@ -170,11 +179,14 @@ def _counted(left: DataFrame, shared: WorkerJoin, needed: list[int], keys: list[
 
 def _gathered(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
     """Spark's batches are so small that a third of the time would go into starting on each."""
-    waiting, size = [], 0
+    waiting = []
+    size = 0
     for batch in batches:
         waiting.append(batch)
-        if (size := size + batch.nbytes) >= BATCH_BYTES:
+        size += batch.nbytes
+        if size >= BATCH_BYTES:
             yield from pyarrow.Table.from_batches(waiting).combine_chunks().to_batches()
-            waiting, size = [], 0
+            waiting = []
+            size = 0
     if waiting:
         yield from pyarrow.Table.from_batches(waiting).combine_chunks().to_batches()

@@ -8,17 +8,17 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from linkweave import _defaults
 from linkweave._columns import as_text, is_single, one_or_several
-from linkweave._settings import whole_number
+from linkweave._settings import whole_number_or_none
 from linkweave._tables import Path
 from linkweave.errors import LinkweaveError
 from linkweave.graph import LinkColumns
 from linkweave.spark.checkpoints import Checkpoints
-from linkweave.spark.numbering import Numbered, join_around_hubs, number
+from linkweave.spark.numbering import MIN_HUB_LINKS, Numbered, join_around_hubs, number
 
 #: Dividing by the sum may double the error, which must then be within 1e-9.
 TOLERANCE = 4e-10
@@ -40,19 +40,26 @@ def pagerank(
     directed: bool = True,
     checkpoint_dir: Path | None = None,
 ) -> DataFrame:
-    """`id`, `rank`: best first, ties by id. The L1 error is at most 1e-9 of the sum, or the call fails.
+    """Rank the nodes of a DataFrame of links by PageRank.
 
-    The options are those of `Graph.from_links` and `Graph.pagerank`. The work is done at once, and the result is kept
-    on the executors, in two copies: write it out if it must outlive them.
+    The options mean the same as in `Graph.from_links` and `Graph.pagerank`. The work is done at once. The sum of the
+    errors of all ranks is at most 1e-9 of the sum of the ranks, or else the call fails.
 
     Args:
-        checkpoint_dir: A folder that every machine reaches, such as one on HDFS; by default the session's checkpoint
-            folder, or on one machine a temporary one. What is put there is removed afterwards.
+        links: A DataFrame with a source and a target in each row.
+        checkpoint_dir: A folder for the steps of the computation. Every machine must be able to reach it, as with a
+            folder on HDFS. By default it is the session's checkpoint folder, or a temporary folder if Spark runs on
+            one machine. The files that the call puts there are removed afterwards.
+
+    Returns:
+        A DataFrame with the columns `id` and `rank`. The best node comes first, and equal ranks are ordered by id.
+            It is kept on the executors, in two copies. Write it to a file if it must last longer than they do.
     """
     relations = None if link_rel is None else one_or_several(link_rel)
     if weighted and weight is False:
         # Repeated links still add up.
-        links, weight = links.withColumn("linkweave weight", F.lit(1.0)), "linkweave weight"
+        weight = "linkweave weight"
+        links = links.withColumn(weight, F.lit(1.0))
     columns = LinkColumns(source, target, weight or None, not weighted, relations, not directed)
     return rank_links(links, columns, damping, normalized, top, personalization, checkpoint_dir)[0]
 
@@ -69,7 +76,8 @@ def rank_links(
     """The ranks, and the numbers of nodes and of distinct links."""
     if not 0 <= damping < 1:
         raise LinkweaveError(f"the damping must be at least 0 and below 1, not {damping}")
-    top, shares = None if top is None else whole_number("top", top), _shares(personalization)
+    top = whole_number_or_none("top", top)
+    shares = _shares(personalization)
     with Checkpoints(links.sparkSession, None if checkpoint_dir is None else os.fspath(checkpoint_dir)) as checkpoints:
         graph = number(links, columns, checkpoints)
         nodes = _with_base_ranks(graph, damping, shares)
@@ -77,24 +85,29 @@ def rank_links(
         # the core, are iterated on: in identifier graphs there are next to none.
         uncited = nodes.where(~F.col("is_cited")).select("node", F.col("base").alias("rank"))
         into_core = graph.edges.where(~F.col("source_is_cited") & F.col("target_cites"))
-        core = _plus(
+        core = _add_inflows(
             nodes.where(F.col("is_cited") & F.col("cites")), _flows(into_core, uncited, "rank", damping, graph.hubs)
         )
         known = uncited.union(_solve(graph, core, damping, checkpoints))
         ranks = checkpoints.save(
-            _plus(nodes, _flows(graph.edges, known, "rank", damping, graph.hubs)).select("id", "rank")
+            _add_inflows(nodes, _flows(graph.edges, known, "rank", damping, graph.hubs)).select("id", "rank")
         )
 
-        total: Any = ranks.agg(F.sum("rank")).first()
-        scaled = F.col("rank") / (total[0] or 1) if normalized else F.col("rank")
-        # As on one machine, 12 digits are kept, so that nodes tie whatever the order in which their sums were taken.
-        scale = F.pow(10.0, 11 - F.floor(F.log10(scaled)))
-        rounded = F.when(scaled > 1e-290, F.rint(scaled * scale) / scale).otherwise(F.greatest(scaled, F.lit(0.0)))
-        ordered = ranks.select("id", rounded.alias("rank")).orderBy(F.desc("rank"), "id")
-        result = (ordered if top is None else ordered.limit(top)).localCheckpoint(
-            storageLevel=StorageLevel.MEMORY_AND_DISK_2
-        )
+        if normalized:
+            total: Any = ranks.agg(F.sum("rank")).first()
+            ranks = ranks.withColumn("rank", F.col("rank") / (total[0] or 1))
+        ordered = ranks.select("id", _rounded(F.col("rank")).alias("rank")).orderBy(F.desc("rank"), "id")
+        if top is not None:
+            ordered = ordered.limit(top)
+        result = ordered.localCheckpoint(storageLevel=StorageLevel.MEMORY_AND_DISK_2)
     return result, graph.node_count, graph.edge_count
+
+
+def _rounded(rank: Column) -> Column:
+    """Keep 12 digits, as on one machine, so that nodes tie whatever the order in which their sums were taken."""
+    scale = F.pow(10.0, 11 - F.floor(F.log10(rank)))
+    # For a rank that is nearly 0, the scale would overflow.
+    return F.when(rank > 1e-290, F.rint(rank * scale) / scale).otherwise(F.greatest(rank, F.lit(0.0)))
 
 
 def _shares(personalization: Any) -> dict[str, float] | None:
@@ -128,7 +141,7 @@ def _flows(edges: DataFrame, values: DataFrame, name: str, damping: float, hubs:
     return joined.select(F.col("target").alias("node"), (damping * F.col("share") * F.col(name)).alias("flow"))
 
 
-def _plus(nodes: DataFrame, flows: DataFrame) -> DataFrame:
+def _add_inflows(nodes: DataFrame, flows: DataFrame) -> DataFrame:
     """Each task sums its own flows first, so a node cited by a third of all links costs no more than another."""
     inflows = flows.groupBy("node").agg(F.sum("flow").alias("flow")).hint("merge")
     return nodes.join(inflows, "node", "left").withColumn("rank", F.col("base") + F.coalesce("flow", F.lit(0.0)))
@@ -144,22 +157,24 @@ def _solve(graph: Numbered, core: DataFrame, damping: float, checkpoints: Checkp
     hubs = [
         row.source
         for row in edges.where(F.col("source").isin(graph.hubs)).groupBy("source").count().collect()
-        if row["count"] > 1000
+        if row["count"] > MIN_HUB_LINKS
     ]
     # Sorted once, so that an iteration shuffles only the nodes.
     is_hub = F.col("source").isin(hubs)
     cached = edges.where(~is_hub).repartition(graph.tasks, "source").sortWithinPartitions("source").cache()
-    x, r, next_r, state = F.col("x"), F.col("r"), F.col("next"), saved
+    x = F.col("x")
+    r = F.col("r")
+    next_r = F.col("next")
+    state = saved
     try:
         for _ in range(MAX_ITERATIONS):
             flows = _flows(cached, state.repartition(graph.tasks, "node"), "r", damping, [])
             if hubs:
                 flows = flows.union(_flows(edges.where(is_hub), state, "r", damping, hubs))
             rows = state.withColumn("next", F.lit(0.0)).union(flows.select("node", F.lit(0.0), F.lit(0.0), "flow"))
-            former, saved = (
-                saved,
-                checkpoints.save(rows.groupBy("node").agg(*(F.sum(name).alias(name) for name in ("x", "r", "next")))),
-            )
+            sums = rows.groupBy("node").agg(*(F.sum(name).alias(name) for name in ("x", "r", "next")))
+            former = saved
+            saved = checkpoints.save(sums)
             checkpoints.drop(former)
             step, residual, total = _best_step(saved)
             state = saved.select("node", (x + step * r).alias("x"), (r + step * (next_r - r)).alias("r"))
@@ -176,14 +191,18 @@ def _best_step(state: DataFrame) -> tuple[float, float, float]:
     A step of 1 is the power method. Once the residual merely shrinks by a constant factor, a longer one takes all
     those steps at once; it is used only if it is seen to do better.
     """
-    r, change = F.col("r"), F.col("next") - F.col("r")
+    r = F.col("r")
+    change = F.col("next") - r
     sums: Any = state.agg(
         F.sum(F.abs("next")), F.sum("x"), F.sum(r * r), F.sum(r * change), F.sum(change * change)
     ).first()
-    plain, total, own, cross, changed = sums
-    step = -cross / changed if changed else 1.0
-    if plain and own + step * cross < 0.25 * (own + 2 * cross + changed):
+    plain_norm, total, r_squared, r_times_change, change_squared = sums
+    # This step gives the residual with the least sum of squares.
+    step = -r_times_change / change_squared if change_squared else 1.0
+    squares_after_step = r_squared + step * r_times_change
+    squares_after_plain = r_squared + 2 * r_times_change + change_squared
+    if plain_norm and squares_after_step < 0.25 * squares_after_plain:
         longer: Any = state.agg(F.sum(F.abs(r + step * change))).first()
-        if longer[0] < plain:
+        if longer[0] < plain_norm:
             return step, longer[0], total
-    return 1.0, plain, total
+    return 1.0, plain_norm, total

@@ -12,8 +12,7 @@ from pyspark import Accumulator, AccumulatorParam, Broadcast, TaskContext
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
-from linkweave import _defaults
-from linkweave import _native
+from linkweave import _defaults, _native
 from linkweave._columns import one_or_several
 from linkweave._feedback import say, warn
 from linkweave._settings import whole_number
@@ -71,10 +70,19 @@ def dwca_links(
     qualify_codes: bool = False,
     part_bytes: int = PART_BYTES,
 ) -> DataFrame:
-    """As `linkweave.dwca_links`, with a task for each archive. Every worker must see the files at these paths.
+    """Give the links in Darwin Core archives, as a Spark DataFrame.
 
-    An unpacked archive whose cells are not quoted, as GBIF's are not, gets a task for each `part_bytes` of it.
-    The result is lazy, so warnings about rows come when it is used.
+    The options mean the same as in `linkweave.dwca_links`. Each archive is read by a task of its own.
+
+    Args:
+        spark: The Spark session.
+        paths: One archive or several. Every worker must see them at these paths.
+        part_bytes: An unpacked archive whose cells are not quoted is cut into parts of this size, with a task for
+            each part. GBIF's archives are of that kind.
+
+    Returns:
+        A DataFrame with the columns `start_id`, `link_rel` and `end_id`. It is lazy, so warnings about rows come when
+            you use it.
     """
     wanted = Terms(None if terms is None else one_or_several(terms), term_as_rel, qualify_codes)
     part_bytes = max(whole_number("part_bytes", part_bytes), 1)
@@ -86,7 +94,8 @@ def archive_links(
     spark: SparkSession, paths: list[str], terms: Terms, part_bytes: int, messages: Accumulator[set[str]]
 ) -> DataFrame:
     found = _native.Archives(paths, terms).shares(part_bytes)
-    shares = [Share(os.path.abspath(path), *rest) for path, *rest in found]  # noqa: PTH100
+    # Workers have another working folder.
+    shares = [Share(**fields)._replace(path=os.path.abspath(fields["path"])) for fields in found]  # noqa: PTH100
     schema = "start_id string, link_rel string, end_id string"
     links = _of_streams(spark, shares, partial(_archive_stream, terms=terms), schema, messages)
     if any(share.may_repeat for share in shares):
@@ -106,11 +115,22 @@ def _without_repeats(links: DataFrame, shares: list[Share]) -> DataFrame:
     return kept.repartitionByRange(len(shares), "position").sortWithinPartitions("position").select(*links.columns)
 
 
-def warc_links(spark: SparkSession, paths: Path | Iterable[Path], *, max_bytes: int = _defaults.WARC_MAX_BYTES) -> DataFrame:
-    """As `linkweave.warc_links`, with a task for each file. Every worker must see the files at these paths.
+def warc_links(
+    spark: SparkSession, paths: Path | Iterable[Path], *, max_bytes: int = _defaults.WARC_MAX_BYTES
+) -> DataFrame:
+    """Give the links in WARC, ARC, WAT or WACZ files, as a Spark DataFrame.
 
-    A task whose revisits have their originals in other files reads those too, the nearest in the list first, until it
-    has found them all. The result is lazy, so warnings about records come when it is used.
+    Each file is read by a task of its own. A task's revisits may have their originals in other files. The task then
+    reads those files too, the nearest in the list first, until it has found all the originals.
+
+    Args:
+        spark: The Spark session.
+        paths: One file, several files, a pattern or a folder. Every worker must see the files at these paths.
+        max_bytes: The size of the largest page to read, in bytes.
+
+    Returns:
+        A DataFrame with the columns of `linkweave.warc_links`. It is lazy, so warnings about records come when you
+            use it.
     """
     files = [os.path.abspath(path) for path in _native.WarcFiles(paths_of(paths), max_bytes).paths()]  # noqa: PTH100
     messages = spark.sparkContext.accumulator(set[str](), LateWarnings())

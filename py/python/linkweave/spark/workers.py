@@ -9,6 +9,8 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import pyarrow
 from pyspark import SparkContext
+from pyspark.sql import Column
+from pyspark.sql.pandas.functions import arrow_udf
 
 from linkweave import _native
 from linkweave._columns import to_arrow
@@ -30,6 +32,20 @@ def become_a_worker() -> None:
     Feedback.enabled = False
 
 
+def arrow_function(name: str, function: Callable[[Any], Any], kind: str) -> Callable[[Column | str], Column]:
+    """A column function of Spark that calls `function` on each Arrow batch. `kind` is the type of its result."""
+
+    def apply(values: Any) -> Any:
+        become_a_worker()
+        return pyarrow.chunked_array(function(pyarrow.chunked_array([values]))).combine_chunks()
+
+    # Spark reads the kind of function from its annotations, which it cannot do once they are text.
+    apply.__annotations__ = {"values": pyarrow.Array, "return": pyarrow.Array}
+    apply.__name__ = name
+    udf: Callable[[Column | str], Column] = arrow_udf(apply, kind)  # type: ignore[call-overload]
+    return udf
+
+
 class Recipe(NamedTuple):
     """What a worker needs to build the same entities as the driver."""
 
@@ -39,8 +55,9 @@ class Recipe(NamedTuple):
     @classmethod
     def of(cls, entities: _native.Entities, rules: dict[str, Any]) -> Self:
         rows = to_arrow(entities.rows())
-        prefix, id = (None if at is None else rows.column_names[at] for at in entities.key_columns())
-        return cls(rows, {"prefix": prefix, "id": id, **rules})
+        prefix, id = entities.key_columns()
+        names = rows.column_names
+        return cls(rows, {"prefix": names[prefix], "id": None if id is None else names[id], **rules})
 
     def entities(self) -> _native.Entities:
         return _native.Entities(Source("the entities", frame=self.rows), **self.options)

@@ -125,7 +125,7 @@ impl CommonCrawlGraph {
 
 fn build(nodes: GraphBuilder, mut links: Vec<CountedLink>) -> Result<Graph> {
     if links.len() >= u32::MAX as usize {
-        return Err(Error::Graph(linkweave_linkgraph::Error::TooLarge("links")));
+        return Err(Error::Graph(linkweave_linkgraph::Error::TooManyLinks));
     }
     links.par_sort_unstable_by_key(CountedLink::ends);
     Ok(nodes.build_from_rows(|node| {

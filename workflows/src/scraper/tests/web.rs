@@ -118,7 +118,7 @@ impl Driver for Simulation<'_> {
                 Next::WakeAt(time) if under_way.is_empty() || random.bool() => now = time,
                 Next::WakeAt(_) | Next::Wait => {
                     let request = under_way.swap_remove(random.usize(..under_way.len()));
-                    crawl.take(self.web.reply(request), now, policy)?;
+                    crawl.handle_reply(self.web.reply(request), now, policy)?;
                 }
                 Next::Done => {}
             }
