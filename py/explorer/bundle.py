@@ -11,8 +11,11 @@ SOURCE = Path(__file__).resolve().parent
 TARGET = SOURCE.parent / "python/linkweave/explorer/static"
 
 
-def deno() -> str:
-    """Beside this Python, or on PATH, where pip puts it for an isolated build and `find_deno_bin` does not look."""
+def find_deno() -> str:
+    """Finds Deno beside this Python, or on PATH.
+
+    In an isolated build, pip puts Deno on PATH, where `deno.find_deno_bin` does not look.
+    """
     program = shutil.which("deno", path=sysconfig.get_path("scripts")) or shutil.which("deno")
     if program is None:
         sys.exit("building the explorer needs Deno: pip install deno")
@@ -20,9 +23,9 @@ def deno() -> str:
 
 
 def bundle() -> None:
-    # A network that has its own certificate authority works as it does for pip and cargo.
+    # Deno should trust the system's certificate authorities, as pip and cargo do.
     environment = {"DENO_TLS_CA_STORE": "mozilla,system", "DENO_NO_UPDATE_CHECK": "1", **os.environ}
-    command = [deno(), "run", "--quiet", "--frozen", "--allow-all", "build.ts", str(TARGET)]
+    command = [find_deno(), "run", "--quiet", "--frozen", "--allow-all", "build.ts", str(TARGET)]
     subprocess.run(command, cwd=SOURCE, env=environment, check=True)
 
 

@@ -1,4 +1,4 @@
-// What the screens can ask of Python. `linkweave/explorer/requests.py` answers.
+// The requests that the screens can send to Python. `linkweave/explorer/requests.py` answers them.
 
 import type { ReadonlySignal } from "@preact/signals";
 import type { Drawing, NetworkMap } from "./network/data.ts";
@@ -8,9 +8,10 @@ export type Direction = "inbound" | "outbound";
 /** A day, or null for now. */
 export type Day = string | null;
 
-/** With no category it is about all tags. With no value it asks for the entities that have none. */
 export interface TagCondition {
+  /** If null, the condition applies to all tags. */
   category: string | null;
+  /** If null, the condition asks for the entities that have no tag. */
   value: string | null;
 }
 
@@ -57,7 +58,7 @@ interface EntityFigures {
 }
 
 export interface Row extends EntityFigures {
-  /** One for each category. */
+  /** The entity's value in each category. */
   values: (string | null)[];
 }
 
@@ -131,10 +132,10 @@ export interface Proposal {
   rows: ProposedRow[];
 }
 
-/** A proposal on its way back, with no more than Python needs. */
+/** A proposal as it is sent back to Python, without the fields that Python computes again. */
 export interface EditedProposal {
   columns: string[];
-  /** Each is the URL, the boundary, the name, and then the other cells. */
+  /** Each row has the URL, the boundary, the name, and then the other cells. */
   rows: (string | null)[][];
 }
 
@@ -190,6 +191,7 @@ export interface Groups {
   p_value: number | null;
 }
 
+/** How the network is drawn. */
 export interface Look {
   color: string | null;
   size: string;
@@ -248,7 +250,7 @@ export interface Requests {
   ];
   history: [{ limit: number }, Listed<Step & { time: string; undone: boolean }>];
   rules: [Nothing, { prefix: string; boundary: string }[]];
-  /** It gives its step in the history. */
+  /** The result is the number of the edit's step in the history. */
   edit: [Edit, number];
   untag: [{ ids: number[]; value: string; category: string | null }, null];
   undo: [{ step: number }, null];
@@ -292,11 +294,11 @@ export interface Answer<T> {
 
 export type Reply<T> = Answer<T> | { error: string };
 
-/** The way to Python. A failure to reach it is a reply too. */
+/** Carries requests to Python. If Python cannot be reached, the reply is an error: `request` never throws. */
 export interface Connection {
   request<N extends Name>(name: N, args: Arguments<N>): Promise<Reply<Result<N>>>;
   /** The most bytes that the files of one request may have. */
   maxUpload: number;
-  /** Whether Python has stopped answering for now, as while a cell runs. */
-  isSilent?: ReadonlySignal<boolean>;
+  /** Whether Python has stopped answering for now, for example because a cell is running. */
+  isBusy?: ReadonlySignal<boolean>;
 }

@@ -1,4 +1,4 @@
-// Puts a screen in an element, apart from the styles and the shortcuts of the page around it.
+// Puts a screen in an element, and shields it from the styles and the shortcuts of the page around it.
 
 import { type ComponentChild, render } from "preact";
 import { followTheme, isDark } from "./ui/theme.ts";
@@ -20,7 +20,7 @@ function keepFocus(root: ShadowRoot): () => void {
   return () => observer.disconnect();
 }
 
-/** Gives a function that takes the screen away again. */
+/** Shows a screen in `host`. Returns a function that removes it. */
 export function mount(host: HTMLElement, screen: ComponentChild): () => void {
   const root = host.attachShadow({ mode: "open" });
   const sheet = new CSSStyleSheet();

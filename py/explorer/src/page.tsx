@@ -25,9 +25,10 @@ function connect(): Connection {
   };
 }
 
-async function follow(study: Study) {
+/** Keeps the screen up to date with the changes that crawls and other programs make. */
+async function pollRevision(study: Study) {
   while (true) {
-    if (!document.hidden) await study.readRevision();
+    if (!document.hidden) await study.client.readRevision();
     await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
   }
 }
@@ -39,8 +40,8 @@ if (map) {
   mount(host, <MapView map={map} title={document.title} />);
 } else {
   const study = new Study(connect());
-  await study.readRevision();
+  await study.client.readRevision();
   mount(host, <Explorer study={study} />);
-  follow(study);
+  pollRevision(study);
 }
 host.shadowRoot?.querySelector<HTMLElement>(".app")?.focus();

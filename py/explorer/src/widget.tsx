@@ -19,6 +19,7 @@ interface Traits {
 
 /** Jupyter closes the connection at a message of 10 MiB. */
 const MAX_MESSAGE = 10_000_000;
+/** Python counts as busy if it has not acknowledged a request after this long. */
 const PATIENCE_MILLISECONDS = 1500;
 
 function connect(model: AnyModel<Traits>): Connection {
@@ -27,14 +28,14 @@ function connect(model: AnyModel<Traits>): Connection {
   let count = 0;
   // deno-lint-ignore no-explicit-any -- each request has its own type of result
   const waiting = new Map<string, (reply: Reply<any>) => void>();
-  const isSilent = signal(false);
+  const isBusy = signal(false);
   let silence: ReturnType<typeof setTimeout> | undefined;
 
   // Python acknowledges a request at once, however long its reply will take.
   model.on("msg:custom", ({ id, reply }) => {
     clearTimeout(silence);
     silence = undefined;
-    isSilent.value = false;
+    isBusy.value = false;
     if (!reply) return;
     waiting.get(id)?.(reply);
     waiting.delete(id);
@@ -42,22 +43,22 @@ function connect(model: AnyModel<Traits>): Connection {
   return {
     // Base64 adds a third.
     maxUpload: 7_000_000,
-    isSilent,
+    isBusy,
     request: (name, args) =>
       new Promise((resolve) => {
         const message = { id: `${view} ${count++}`, name, arguments: args };
         if (new Blob([JSON.stringify(message)]).size > MAX_MESSAGE) {
           return resolve({
-            error: "This is more than Jupyter passes on at a time. Use the command linkweave explore.",
+            error: "This is too much data to send through Jupyter. Use the command linkweave explore instead.",
           });
         }
         try {
           model.send(message);
         } catch {
-          return resolve({ error: "This screen has lost its kernel, and does nothing. Run its cell again." });
+          return resolve({ error: "This screen is no longer connected to Python. Run its cell again." });
         }
         waiting.set(message.id, resolve);
-        silence ??= setTimeout(() => isSilent.value = true, PATIENCE_MILLISECONDS);
+        silence ??= setTimeout(() => isBusy.value = true, PATIENCE_MILLISECONDS);
       }),
   };
 }
@@ -77,8 +78,8 @@ function render({ model, el }: RenderProps<Traits>) {
   if (map) return mount(host, <MapView map={map} onSelect={tellSelection} />);
 
   const study = new Study(connect(model));
-  model.on("change:_revision", () => study.revision.value = model.get("_revision"));
-  model.on("change:_refreshes", () => study.refresh());
+  model.on("change:_revision", () => study.client.revision.value = model.get("_revision"));
+  model.on("change:_refreshes", () => study.client.refresh());
   // Another view of the widget may have a selection already.
   const selected = model.get("_selected");
   if (selected.length === 1) study.selection.open(selected[0]);

@@ -1,4 +1,4 @@
-// A boundary, chosen among the stems of a URL.
+// The stems of a URL as a row of buttons. A click on a stem puts the boundary after it.
 
 import { useId } from "preact/hooks";
 import type { Stem } from "../api.ts";

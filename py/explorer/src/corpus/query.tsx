@@ -8,7 +8,7 @@ import { useStudy } from "./study.ts";
 export interface Query<T, A = unknown> {
   /** The last result stays until the next one comes. */
   data?: T;
-  /** The arguments that gave it. */
+  /** The arguments that gave `data`. */
   args?: A;
   error?: string;
   notes: string[];
@@ -19,15 +19,19 @@ export interface Query<T, A = unknown> {
 
 const MAX_REST_MILLISECONDS = 3000;
 
-/** With null for the arguments, it asks nothing. One request is under way at a time, and only the latest waits. */
+/** The last reply, and the arguments of its request as JSON. */
+type State<N extends Name> = Omit<Query<Result<N>, Arguments<N>>, "isStale"> & { key?: string };
+
+/**
+ * Makes a request, and makes it again when its arguments or the corpus change. If `args` is null, it asks nothing.
+ *
+ * Only one request runs at a time. Of those that wait for it, only the latest is sent.
+ */
 export function useQuery<N extends Name>(name: N, args: Arguments<N> | null): Query<Result<N>, Arguments<N>> {
   const study = useStudy();
   const key = JSON.stringify(args);
-  const version = study.version.value;
-  const [state, setState] = useState<Omit<Query<Result<N>, Arguments<N>>, "isStale"> & { key?: string }>({
-    notes: [],
-    warnings: [],
-  });
+  const version = study.client.version.value;
+  const [state, setState] = useState<State<N>>({ notes: [], warnings: [] });
   const last = useRef({ request: Promise.resolve(), key: "", restsUntil: 0 });
 
   useEffect(() => {
@@ -36,18 +40,25 @@ export function useQuery<N extends Name>(name: N, args: Arguments<N> | null): Qu
     const read = async () => {
       if (!isWanted) return;
       const start = performance.now();
-      const reply = await study.connection.request(name, args);
+      const reply = await study.client.connection.request(name, args);
       const end = performance.now();
-      // A crawl changes the corpus all the time, and a slow read must leave it room.
+      // A crawl changes the corpus all the time, so a slow read is followed by a rest that lets the crawl write.
       last.current.restsUntil = end + Math.min(end - start, MAX_REST_MILLISECONDS);
       if ("error" in reply) setState({ key, error: reply.error, notes: [], warnings: [] });
       else setState({ key, args, data: reply.result, notes: reply.summaries, warnings: reply.warnings });
     };
     const rest = key === last.current.key ? last.current.restsUntil - performance.now() : 0;
     last.current.key = key;
-    const enqueue = () => last.current.request = last.current.request.then(read);
-    // During a crawl the timer may be set again and again, but always for the same moment.
-    const timer = rest > 0 ? setTimeout(enqueue, rest) : void enqueue();
+    const enqueue = () => {
+      last.current.request = last.current.request.then(read);
+    };
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    if (rest > 0) {
+      // During a crawl the timer may be set again and again, but always for the same moment.
+      timer = setTimeout(enqueue, rest);
+    } else {
+      enqueue();
+    }
     return () => {
       isWanted = false;
       clearTimeout(timer);
@@ -58,7 +69,7 @@ export function useQuery<N extends Name>(name: N, args: Arguments<N> | null): Qu
   return { ...state, isStale: state.key !== key };
 }
 
-/** Says that a result is on its way, why there is none, or what to know of it. */
+/** Shows a query's error, or a sign of waiting, or its warnings. */
 export function Progress({ of: query, waiting = "Reading…" }: { of: Query<unknown>; waiting?: string }) {
   if (query.error) return <p class="problem" role="alert">{sentence(query.error)}</p>;
   if (query.data === undefined && query.isStale) return <p class="waiting">{waiting}</p>;

@@ -1,7 +1,7 @@
 // The one selection that the table, the network and the panel show.
 //
-// It is either some ticked rows or the one entity that is being looked at, and never both. So an action changes only
-// what the panel names.
+// The selection is either some ticked rows or one open entity, and never both. So an action changes only the entities
+// that the panel names.
 
 import { batch, computed, signal } from "@preact/signals";
 

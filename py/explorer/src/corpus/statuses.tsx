@@ -6,10 +6,10 @@ import { number } from "../ui/words.ts";
 import { useStudy } from "./study.ts";
 
 export const STATUSES: Status[] = ["IN", "UNDECIDED", "OUT", "DISCOVERED"];
-/** The statuses that can be set, by their keys. */
+/** The statuses that can be set, by their keyboard shortcuts. */
 export const DECISIONS: Record<string, Status> = { i: "IN", u: "UNDECIDED", o: "OUT" };
 
-/** It is square, as round dots stand for the network's groups, which have the same colours. */
+/** The mark is square, because round dots of the same colours stand for the network's groups. */
 export function StatusDot({ status }: { status: Status }) {
   const known = useStudy().overview.value?.statuses.find(({ name }) => name === status);
   return (

@@ -14,6 +14,12 @@ interface Props {
   onSelect?: (nodes: number[]) => void;
 }
 
+/** The node around which the map was cut comes first. The others follow by size. */
+function listOrder(map: NetworkMap): number[] {
+  const others = bySize(map).filter((node) => node !== map.centre);
+  return map.centre === null ? others : [map.centre, ...others];
+}
+
 export function MapView({ map, title, onSelect }: Props) {
   const [node, setNode] = useState<number | null>(null);
   const [direction, setDirection] = useState<Direction>("inbound");
@@ -22,8 +28,9 @@ export function MapView({ map, title, onSelect }: Props) {
   const { limit, more } = useLimit(100);
 
   const selected = useMemo(() => node === null ? [] : [node], [node]);
-  const inOrder = useMemo(() => bySize(map).sort((a, b) => Number(b === map.centre) - Number(a === map.centre)), [map]);
-  const keys = useMemo(() => map.labels.map((label, at) => folded(`${label}\n${map.columns[0].cells[at]}`)), [map]);
+  const [ids, indegrees] = map.columns;
+  const inOrder = useMemo(() => listOrder(map), [map]);
+  const keys = useMemo(() => map.labels.map((label, at) => folded(`${label}\n${ids.cells[at]}`)), [map]);
   const matching = useMemo(() => {
     const wanted = folded(search.trim());
     return wanted ? inOrder.filter((at) => keys[at].includes(wanted)) : null;
@@ -34,7 +41,7 @@ export function MapView({ map, title, onSelect }: Props) {
     setNode(chosen);
     onSelect?.(chosen === null ? [] : [chosen]);
   };
-  const type = (text: string) => {
+  const changeSearch = (text: string) => {
     setSearch(text);
     select(null);
   };
@@ -49,7 +56,7 @@ export function MapView({ map, title, onSelect }: Props) {
             placeholder="Find a node"
             aria-label="Find a node"
             value={search}
-            onInput={(event) => type(event.currentTarget.value)}
+            onInput={(event) => changeSearch(event.currentTarget.value)}
           />
         </Form>
         {map.other_colorings.length > 0 && (
@@ -95,7 +102,7 @@ export function MapView({ map, title, onSelect }: Props) {
                   <li key={at} class="line">
                     <Dot color={colorOf(coloring, at)} />
                     <Button class="name grow" onClick={() => select(at)}>{map.labels[at]}</Button>
-                    <span class="faint">{map.columns[1].cells[at]}</span>
+                    <span class="faint">{indegrees.cells[at]}</span>
                   </li>
                 ))}
               </ul>

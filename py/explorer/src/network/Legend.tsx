@@ -1,4 +1,4 @@
-// What the colours and the sizes mean. Pressing a group picks out its nodes.
+// What the colours and the sizes mean. Pressing a group highlights its nodes.
 
 import type { ComponentChildren } from "preact";
 import { Button, Dot } from "../ui/controls.tsx";

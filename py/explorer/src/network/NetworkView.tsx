@@ -6,13 +6,14 @@ import type { Direction } from "../api.ts";
 import { Button } from "../ui/controls.tsx";
 import { saveBlob } from "../ui/files.ts";
 import { isDark, visible } from "../ui/theme.ts";
-import { counted, number } from "../ui/words.ts";
+import { counted, isolated, number } from "../ui/words.ts";
 import { type Coloring, colorOf, type Drawing, linksOf } from "./data.ts";
 import { Legend } from "./Legend.tsx";
 import { Painter } from "./painter.ts";
 import { type Bounds, boundsOf } from "./projection.ts";
 
 const ZOOM_STEP = 1.5;
+/** How far each arrow key moves the network, in pixels. */
 const MOVES: Record<string, [number, number]> = {
   ArrowLeft: [60, 0],
   ArrowRight: [-60, 0],
@@ -29,7 +30,7 @@ export interface ViewMemory {
 
 interface Props {
   drawing: Drawing;
-  /** While it stays the same, a new drawing has the old one's positions. */
+  /** The number of the layout. While it stays the same, nodes keep their positions from one drawing to the next. */
   layout?: number;
   coloring: Coloring;
   selected: number[];
@@ -37,8 +38,8 @@ interface Props {
   direction: Direction;
   /** The nodes that pass a search or a filter, if there is one. */
   matching: number[] | null;
-  /** With `adds`, the node is to join the selection. */
-  onSelect: (node: number | null, adds: boolean) => void;
+  /** If `addsToSelection` is false, the node replaces the selection. */
+  onSelect: (node: number | null, addsToSelection: boolean) => void;
   /** If it is given, the nodes of a group of the legend can be ticked. */
   onTick?: (nodes: number[]) => void;
   memory?: ViewMemory;
@@ -55,21 +56,14 @@ export function NetworkView(
   const only = selected.length === 1 ? selected[0] : null;
   const dark = isDark.value;
 
-  const colors = useMemo(() => {
-    const shown = new Map<string, string>();
-    return drawing.labels.map((_, node) => {
-      const color = colorOf(coloring, node);
-      if (!shown.has(color)) shown.set(color, visible(color));
-      return shown.get(color)!;
-    });
-  }, [coloring, dark]);
+  const colors = useMemo(() => nodeColors(drawing, coloring), [coloring, dark]);
   const neighbours = useMemo(
     () => only === null ? [] : linksOf(drawing, only, direction).map(({ other }) => other),
     [drawing, only, direction],
   );
   const group = coloring.legend.findIndex(({ name }) => name === picked);
   const inGroup = (nodes: number[]) => nodes.filter((node) => coloring.group_of[node] === group);
-  const lit = useMemo(() => {
+  const highlighted = useMemo(() => {
     let nodes = selected.length ? neighbours : matching;
     if (group >= 0) nodes = inGroup(nodes ?? [...drawing.labels.keys()]);
     return nodes && new Set([...selected, ...nodes]);
@@ -93,17 +87,17 @@ export function NetworkView(
     drawIn(kept?.layout === layout ? kept.bounds : boundsOf(drawing));
   }, [drawing, memory]);
   useLayoutEffect(() => {
-    const shown = neighbours.filter((node) => lit?.has(node));
-    painter.current?.setAppearance({ isDark: dark, colors, selected, neighbours: shown, direction, lit });
-  }, [colors, lit, memory]);
+    const shown = neighbours.filter((node) => highlighted?.has(node));
+    painter.current?.setAppearance({ isDark: dark, colors, selected, neighbours: shown, direction, highlighted });
+  }, [colors, highlighted, memory]);
   useLayoutEffect(() => painter.current?.setNodeScale(nodeScale), [nodeScale, memory]);
-  // By its name, as its position changes when other nodes come or go.
+  // The effect depends on the node's name, because its position changes when other nodes come or go.
   const openedName = drawing.labels[only ?? -1];
   useLayoutEffect(() => {
     if (only !== null) painter.current?.bringIntoView(only);
   }, [openedName]);
 
-  /** Nodes may have come outside the frame that was kept. */
+  // The bounds are computed again, because new nodes may lie outside the frame that was kept.
   const fit = () => {
     drawIn(boundsOf(drawing));
     painter.current?.zoomTo();
@@ -122,7 +116,11 @@ export function NetworkView(
     canvas.current?.focus({ preventScroll: true });
     onSelect(painter.current?.nodeAt(event) ?? null, event.shiftKey || event.ctrlKey || event.metaKey);
   };
-  const savePicture = () => canvas.current?.toBlob((blob) => blob && saveBlob("network.png", blob));
+  const savePicture = () => {
+    canvas.current?.toBlob((blob) => {
+      if (blob) saveBlob("network.png", blob);
+    });
+  };
 
   return (
     <div class="network">
@@ -164,11 +162,24 @@ export function NetworkView(
   );
 }
 
+/** Each node's colour in the present theme. Each distinct colour is converted only once. */
+function nodeColors(drawing: Drawing, coloring: Coloring): string[] {
+  const converted = new Map<string, string>();
+  const colors = [];
+  for (const node of drawing.labels.keys()) {
+    const color = colorOf(coloring, node);
+    if (!converted.has(color)) converted.set(color, visible(color));
+    colors.push(converted.get(color)!);
+  }
+  return colors;
+}
+
 function captionOf(drawing: Drawing, node: number | null, direction: Direction, neighbours: number): string {
   if (node === null) {
     const size = `${counted(drawing.labels.length, "node")}, ${counted(drawing.sources.length, "link")}`;
     return drawing.note ? `${size}. ${drawing.note}.` : size;
   }
-  const verb = !drawing.directed ? "is linked to" : direction === "inbound" ? "is cited by" : "cites";
-  return `\u2068${drawing.labels[node]}\u2069 ${verb} ${number(neighbours)} of the nodes drawn`;
+  let verb = "is linked to";
+  if (drawing.directed) verb = direction === "inbound" ? "is cited by" : "cites";
+  return `${isolated(drawing.labels[node])} ${verb} ${number(neighbours)} of the nodes drawn`;
 }

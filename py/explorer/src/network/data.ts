@@ -34,7 +34,7 @@ export interface NetworkMap extends Drawing {
   centre: number | null;
 }
 
-/** The links into a node or out of it, each with the node at its other end. With no direction, it is all its links. */
+/** The links into a node or out of it, each with the node at its other end. An undirected network gives both. */
 export function linksOf(drawing: Drawing, node: number, direction: Direction): { link: number; other: number }[] {
   const takesInbound = !drawing.directed || direction === "inbound";
   const takesOutbound = !drawing.directed || direction === "outbound";

@@ -1,5 +1,6 @@
 // Naming as many nodes as have room, the most important first.
 
+import { isolated } from "../ui/words.ts";
 import type { Projection } from "./projection.ts";
 
 const FONT = "12px system-ui, sans-serif";
@@ -7,12 +8,16 @@ const HEIGHT = 15;
 const MAX_LETTERS = 36;
 /** In square pixels. More names than one for each such area would hide the network. */
 const AREA_PER_LABEL = 14_000;
+/** Only this many of the nodes in view are considered for a name. */
 const MAX_TRIES = 600;
-/** Among more nodes than this, nearly every name lies on some. */
+/** With more nodes in view than this, nearly every name would cover a node, so that is allowed. */
 const MAX_SPARSE = 150;
 /** The caption and the buttons stand on the canvas, in strips of these sizes. */
 const CAPTION_HEIGHT = 24;
 const BUTTONS = { width: 270, height: 38 };
+
+/** The least space between two names, in pixels. */
+const GAP = { across: 8, down: 2 };
 
 interface Box {
   left: number;
@@ -20,25 +25,25 @@ interface Box {
   width: number;
 }
 
-export interface Inks {
-  ground: string;
+export interface LabelColors {
+  background: string;
   text: string;
 }
 
-/** The `important` nodes come first, in bold and uncut. */
+/** The `important` nodes come first, in bold, and their names may be three times as long. */
 export function paintLabels(
-  pen: CanvasRenderingContext2D,
+  context: CanvasRenderingContext2D,
   view: Projection,
   labels: string[],
   important: number[],
   others: number[],
-  inks: Inks,
+  theme: LabelColors,
 ) {
-  pen.textBaseline = "middle";
-  pen.lineJoin = "round";
-  pen.lineWidth = 3;
-  pen.strokeStyle = inks.ground;
-  pen.fillStyle = inks.text;
+  context.textBaseline = "middle";
+  context.lineJoin = "round";
+  context.lineWidth = 3;
+  context.strokeStyle = theme.background;
+  context.fillStyle = theme.text;
   const room = view.width * view.height / AREA_PER_LABEL;
   const taken: Box[] = [];
   const obstacles = others.filter((node) => view.isInView(node)).slice(0, MAX_TRIES);
@@ -46,18 +51,17 @@ export function paintLabels(
     if (taken.length >= room) break;
     if (!view.isInView(node)) continue;
     const isImportant = important.includes(node);
-    // These two marks let a name run in its own direction.
-    const text = `\u2068${shortened(labels[node], isImportant ? 3 * MAX_LETTERS : MAX_LETTERS)}\u2069`;
-    pen.font = isImportant ? `600 ${FONT}` : FONT;
-    const width = pen.measureText(text).width;
+    const text = isolated(shortened(labels[node], isImportant ? 3 * MAX_LETTERS : MAX_LETTERS));
+    context.font = isImportant ? `600 ${FONT}` : FONT;
+    const width = context.measureText(text).width;
     const free = placesAround(view, node, width).filter((box) => !taken.some((other) => overlap(box, other)));
     // A name that lies on another node could be taken for that node's.
     const clear = free.find((place) => !obstacles.some((other) => other !== node && covers(place, view, other)));
     const box = clear ?? (isImportant || obstacles.length > MAX_SPARSE ? free[0] : undefined);
     if (!box) continue;
     taken.push(box);
-    pen.strokeText(text, box.left, box.top + HEIGHT / 2);
-    pen.fillText(text, box.left, box.top + HEIGHT / 2);
+    context.strokeText(text, box.left, box.top + HEIGHT / 2);
+    context.fillText(text, box.left, box.top + HEIGHT / 2);
   }
 }
 
@@ -86,10 +90,11 @@ function covers(box: Box, view: Projection, node: number): boolean {
 }
 
 function overlap(a: Box, b: Box): boolean {
-  return Math.abs(a.top - b.top) < HEIGHT + 2 && a.left < b.left + b.width + 8 && b.left < a.left + a.width + 8;
+  return Math.abs(a.top - b.top) < HEIGHT + GAP.down && a.left < b.left + b.width + GAP.across &&
+    b.left < a.left + a.width + GAP.across;
 }
 
-/** Cut in the middle, since addresses and identifiers differ most at their ends. */
+/** Cuts a long text in the middle, because addresses and identifiers differ most at their ends. */
 function shortened(text: string, limit: number): string {
   const letters = [...text];
   if (letters.length <= limit) return text;

@@ -12,10 +12,13 @@ import { type Arrow, LinkImage, LINKS_PER_FRAME, paintLink } from "./links.ts";
 import { type Bounds, Projection } from "./projection.ts";
 
 // Links are black or white, as any other colour is tinted by rounding when it is very faint.
-const LIGHT = { ground: "#ffffff", text: "#1d2127", link: "#000000", inbound: "#1565c0", outbound: "#c75400" };
-const DARK = { ground: "#16191d", text: "#e6e9ed", link: "#ffffff", inbound: "#6db3ff", outbound: "#ffa35c" };
+const LIGHT = { background: "#ffffff", text: "#1d2127", link: "#000000", inbound: "#1565c0", outbound: "#c75400" };
+const DARK = { background: "#16191d", text: "#e6e9ed", link: "#ffffff", inbound: "#6db3ff", outbound: "#ffa35c" };
 /** Many links are painted again only once the view has been still for this long. */
 const REST_MILLISECONDS = 120;
+/** The opacities of the links and of the other nodes, while some nodes are highlighted. */
+const FADED_LINKS = 0.25;
+const FADED_NODES = 0.13;
 
 /** How the nodes look at present. */
 export interface Appearance {
@@ -25,8 +28,8 @@ export interface Appearance {
   /** With one node selected, those that cite it or those that it cites. */
   neighbours: number[];
   direction: Direction;
-  /** If some nodes are to stand out, those. */
-  lit: Set<number> | null;
+  /** The nodes that stand out while the others fade. It is null if no node fades. */
+  highlighted: Set<number> | null;
 }
 
 export class Painter {
@@ -83,7 +86,7 @@ export class Painter {
     const hasNewTheme = appearance.isDark !== this.appearance?.isDark;
     this.appearance = appearance;
     if (hasNewTheme) this.repaintLinks();
-    this.requestFrame();
+    this.requestPaint();
   }
 
   setNodeScale(scale: number) {
@@ -100,7 +103,7 @@ export class Painter {
     if (node === this.hovered) return;
     this.hovered = node;
     this.canvas.style.cursor = node === null ? "" : "pointer";
-    this.requestFrame();
+    this.requestPaint();
   }
 
   get zoom(): ZoomTransform {
@@ -140,21 +143,25 @@ export class Painter {
       this.nextLinks = undefined;
       this.rest = setTimeout(() => this.repaintLinks(), REST_MILLISECONDS);
       this.canvas.ariaBusy = "true";
-      this.requestFrame();
+      this.requestPaint();
     } else {
       this.repaintLinks();
     }
   }
 
   private repaintLinks() {
-    const inks = this.appearance?.isDark ? DARK : LIGHT;
-    this.nextLinks = this.drawing && this.view && new LinkImage(this.drawing, this.view, inks.link);
+    const theme = this.appearance?.isDark ? DARK : LIGHT;
+    this.nextLinks = this.drawing && this.view && new LinkImage(this.drawing, this.view, theme.link);
     this.canvas.ariaBusy = "true";
+    this.requestPaint();
+  }
+
+  private requestPaint() {
+    this.needsPaint = true;
     this.requestFrame();
   }
 
-  private requestFrame(needsPaint = true) {
-    this.needsPaint ||= needsPaint;
+  private requestFrame() {
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => this.onFrame());
   }
@@ -171,72 +178,79 @@ export class Painter {
       this.paint(this.drawing, this.view, this.appearance);
     }
     this.needsPaint = false;
-    if (this.nextLinks) this.requestFrame(false);
+    if (this.nextLinks) this.requestFrame();
   }
 
   private paint(drawing: Drawing, view: Projection, appearance: Appearance) {
-    const { selected, lit } = appearance;
-    const inks = appearance.isDark ? DARK : LIGHT;
+    const { selected, highlighted } = appearance;
+    const theme = appearance.isDark ? DARK : LIGHT;
     // Setting its size also clears it.
     this.canvas.width = view.width * devicePixelRatio;
     this.canvas.height = view.height * devicePixelRatio;
-    const pen = this.canvas.getContext("2d")!;
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.fillStyle = inks.ground;
-    pen.fillRect(0, 0, view.width, view.height);
+    const context = this.canvas.getContext("2d")!;
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.fillStyle = theme.background;
+    context.fillRect(0, 0, view.width, view.height);
 
-    this.links?.copyTo(pen, view, lit ? 0.25 : 1);
-    const front = lit ? this.largestFirst.filter((node) => lit.has(node)) : this.largestFirst;
-    if (lit) {
-      pen.globalAlpha = 0.13;
-      paintNodes(pen, view, this.largestFirst.filter((node) => !lit.has(node)), appearance.colors);
+    this.links?.copyTo(context, view, highlighted ? FADED_LINKS : 1);
+    const front = highlighted ? this.largestFirst.filter((node) => highlighted.has(node)) : this.largestFirst;
+    if (highlighted) {
+      context.globalAlpha = FADED_NODES;
+      paintNodes(context, view, this.largestFirst.filter((node) => !highlighted.has(node)), appearance.colors);
     }
-    paintTies(pen, view, drawing.directed ? "halfway" : "none", appearance, inks[appearance.direction]);
-    pen.globalAlpha = 1;
-    paintNodes(pen, view, front, appearance.colors);
+    paintTies(context, view, drawing.directed ? "halfway" : "none", appearance, theme[appearance.direction]);
+    context.globalAlpha = 1;
+    paintNodes(context, view, front, appearance.colors);
 
     const hovered = this.hovered === null ? [] : [this.hovered];
-    pen.strokeStyle = inks.text;
-    pen.lineWidth = 1.5;
+    context.strokeStyle = theme.text;
+    context.lineWidth = 1.5;
     for (const node of [...hovered, ...selected]) {
-      pen.beginPath();
-      pen.arc(view.x[node], view.y[node], view.radii[node] + 1, 0, 2 * Math.PI);
-      pen.stroke();
+      context.beginPath();
+      context.arc(view.x[node], view.y[node], view.radii[node] + 1, 0, 2 * Math.PI);
+      context.stroke();
     }
-    paintLabels(pen, view, drawing.labels, selected.length === 1 ? [...hovered, ...selected] : hovered, front, inks);
+    paintLabels(
+      context,
+      view,
+      drawing.labels,
+      selected.length === 1 ? [...hovered, ...selected] : hovered,
+      front,
+      theme,
+    );
   }
 }
 
-function paintNodes(pen: CanvasRenderingContext2D, view: Projection, nodes: number[], colors: string[]) {
+function paintNodes(context: CanvasRenderingContext2D, view: Projection, nodes: number[], colors: string[]) {
   let color = "";
   for (const node of nodes) {
     if (!view.isInView(node)) continue;
     if (colors[node] !== color) {
       color = colors[node];
-      pen.fillStyle = color;
+      context.fillStyle = color;
     }
-    pen.beginPath();
-    pen.arc(view.x[node], view.y[node], view.radii[node], 0, 2 * Math.PI);
-    pen.fill();
+    context.beginPath();
+    context.arc(view.x[node], view.y[node], view.radii[node], 0, 2 * Math.PI);
+    context.fill();
   }
 }
 
 /** The links of the one node that is selected. */
 function paintTies(
-  pen: CanvasRenderingContext2D,
+  context: CanvasRenderingContext2D,
   view: Projection,
   arrow: Arrow,
   { selected: [node], neighbours, direction }: Appearance,
   color: string,
 ) {
-  pen.globalAlpha = Math.max(0.15, Math.min(0.8, 5 / Math.sqrt(neighbours.length || 1)));
-  pen.strokeStyle = color;
-  pen.fillStyle = color;
+  context.globalAlpha = Math.max(0.15, Math.min(0.8, 5 / Math.sqrt(neighbours.length || 1)));
+  context.strokeStyle = color;
+  context.fillStyle = color;
   for (const other of neighbours) {
     if (direction === "inbound") {
-      paintLink(pen, view, other, node, arrow);
+      paintLink(context, view, other, node, arrow);
     } else {
-      paintLink(pen, view, node, other, arrow);
+      paintLink(context, view, node, other, arrow);
     }
   }
 }

@@ -3,8 +3,10 @@
 import type { ZoomTransform } from "d3-zoom";
 import type { Drawing } from "./data.ts";
 
+/** A click this many pixels from a node still hits it. */
+const CLICK_TOLERANCE = 4;
 const MARGIN = 34;
-/** A network of a few nodes is not blown up beyond this. */
+/** In a network of a few nodes, no node is larger than this before zooming. */
 const MAX_RADIUS = 26;
 
 /** The box that holds all the nodes. */
@@ -63,7 +65,7 @@ export class Projection {
       this.y[node] > -radius && this.y[node] < this.height + radius;
   }
 
-  /** Whether a link may cross the view, as it cannot if both its ends are beyond one edge. */
+  /** Whether a link may cross the view. It cannot if both its ends are beyond the same edge. */
   maySee(source: number, target: number): boolean {
     return Math.max(this.x[source], this.x[target]) >= 0 && Math.min(this.x[source], this.x[target]) <= this.width &&
       Math.max(this.y[source], this.y[target]) >= 0 && Math.min(this.y[source], this.y[target]) <= this.height;
@@ -72,7 +74,7 @@ export class Projection {
   /** The node at a point, or a few pixels from it. */
   nodeAt(x: number, y: number): number | null {
     let nearest = null;
-    let least = 4;
+    let least = CLICK_TOLERANCE;
     for (let node = 0; node < this.x.length; node++) {
       const distance = Math.hypot(this.x[node] - x, this.y[node] - y) - this.radii[node];
       if (distance < least) {

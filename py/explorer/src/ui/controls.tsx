@@ -18,7 +18,7 @@ interface ButtonProps {
   repeats?: boolean;
 }
 
-/** It acts once for a double click, and not again until what it started is done. */
+/** A button that acts once for a double click, and ignores clicks until its action is done. */
 export function Button({ onClick, children, label, pressed, repeats, title, ...rest }: ButtonProps) {
   const [isBusy, setBusy] = useState(false);
   const click = async (event: MouseEvent) => {
@@ -51,7 +51,7 @@ interface FormProps {
   class?: string;
 }
 
-/** It is not sent again until what it started is done. */
+/** A form that cannot be sent again until its action is done. */
 export function Form({ onSubmit, ...rest }: FormProps) {
   const [isBusy, setBusy] = useState(false);
   const submit = async (event: SubmitEvent & { currentTarget: HTMLFormElement }) => {
@@ -99,7 +99,7 @@ export function isWebAddress(text: string): boolean {
   return /^https?:\/\/\S+$/i.test(text);
 }
 
-/** Any other address than one of the web stays text. */
+/** A link that opens in a new tab. An address that is not HTTP or HTTPS is shown as plain text. */
 export function WebLink({ url, children }: { url: string; children?: ComponentChildren }) {
   if (!isWebAddress(url)) return <span class="address">{children ?? url}</span>;
   return <a class="address" href={url} target="_blank" rel="noopener noreferrer">{children ?? shortUrl(url)}</a>;
@@ -175,9 +175,9 @@ export function Checkbox({ checked, onChange, children }: CheckboxProps) {
   );
 }
 
-/** A list that shows so many rows at first, and more on demand. */
-export function useLimit(step: number) {
-  const [limit, setLimit] = useState(step);
+/** The number of rows that a list shows, and a button that doubles it. */
+export function useLimit(initial: number) {
+  const [limit, setLimit] = useState(initial);
   const more = (hasMore: boolean) =>
     hasMore && <Button class="more" onClick={() => setLimit(2 * limit)}>Show more</Button>;
   return { limit, more };
@@ -204,7 +204,7 @@ export function Dialog({ title, onClose, children, ...rest }: DialogProps) {
   );
 }
 
-/** Lets a screen in a notebook fill the display. A page of its own does already. */
+/** Lets a screen in a notebook fill the display. The button is hidden outside notebooks. */
 export function FullScreen() {
   const button = useRef<HTMLSpanElement>(null);
   const toggle = () => {

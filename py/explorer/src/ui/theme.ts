@@ -5,7 +5,7 @@ import { lab } from "d3-color";
 
 export const isDark = signal(false);
 
-/** Gives a function that stops following. */
+/** Keeps `isDark` up to date, until the function that it returns is called. */
 export function followTheme(): () => void {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const read = () => {
@@ -28,7 +28,7 @@ export function followTheme(): () => void {
   };
 }
 
-/** Our palettes are made for paper. On a dark ground, their dark colours are lifted and keep their order. */
+/** Our palettes are made for paper. On a dark background, their colours are made lighter, in the same order. */
 export function visible(color: string): string {
   if (!isDark.value) return color;
   const lifted = lab(color);

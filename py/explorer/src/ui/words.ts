@@ -21,6 +21,12 @@ export function shortUrl(url: string): string {
   return url.replace(/^https?:\/\/(www\.)?/, "");
 }
 
+/** Wraps a name in Unicode's isolation marks, so that a right-to-left name does not disturb the text around it. */
+export function isolated(name: string): string {
+  return `\u2068${name}\u2069`;
+}
+
+/** Gives a message a capital letter. */
 export function sentence(text: string): string {
   // A message may begin with the name of a file or a site, which keeps its case.
   return /^[a-z]+ /.test(text) && !text.startsWith("linkweave") ? text[0].toUpperCase() + text.slice(1) : text;
@@ -38,7 +44,7 @@ const PLAIN: Record<string, string> = {
   "’": "'",
 };
 
-/** As `folded` in the crate `lru`, which a file that is read alone cannot ask. */
+/** Removes case and accents. It repeats `folded` of the crate `lru`, because a map in a file cannot call Rust. */
 export function folded(text: string): string {
   const letters = text.normalize("NFD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
   return letters.replace(/[^ -~]/g, (letter) => PLAIN[letter] ?? letter);

@@ -17,16 +17,23 @@ export function Boundary({ id }: { id: number }) {
   return (
     <section class="stack">
       <h3>Prefixes</h3>
-      <p class="faint">Pages under these are in the entity. Choose another stem to widen or narrow one.</p>
+      <p class="faint">
+        A page belongs to the entity if its address begins with one of these prefixes. To make a prefix wider or
+        narrower, click another part of it.
+      </p>
       <ul class="list" aria-label="Prefixes">
         {prefixes.slice(0, prefixLimit.limit).map(({ prefix, stems }) => (
-          <Prefix key={prefix} prefix={prefix} stems={stems} isLast={prefixes.length === 1} />
+          <Prefix key={prefix} prefix={prefix} stems={stems} isOnlyPrefix={prefixes.length === 1} />
         ))}
       </ul>
       {prefixLimit.more(prefixes.length > prefixLimit.limit)}
       <Adder label="Another prefix" edit={(prefix) => ({ method: "add_prefix", arguments: { id, prefix } })} />
       <h3>Start pages</h3>
-      {startPages.length === 0 && <p class="faint">A crawl starts from its prefixes and its most cited pages.</p>}
+      {startPages.length === 0 && (
+        <p class="faint">
+          This entity has no start page. A crawl will start from its prefixes and its most cited pages.
+        </p>
+      )}
       <ul class="list" aria-label="Start pages">
         {startPages.slice(0, pageLimit.limit).map((url) => (
           <li key={url} class="line">
@@ -36,7 +43,7 @@ export function Boundary({ id }: { id: number }) {
             <Button
               class="plain"
               label={`Remove the start page ${url}`}
-              onClick={() => study.edit({ method: "remove_start_page", arguments: { id, url } })}
+              onClick={() => study.client.edit({ method: "remove_start_page", arguments: { id, url } })}
             >
               ✕
             </Button>
@@ -49,14 +56,15 @@ export function Boundary({ id }: { id: number }) {
   );
 }
 
-function Prefix({ prefix, stems, isLast }: { prefix: string; stems: Stem[]; isLast: boolean }) {
+function Prefix({ prefix, stems, isOnlyPrefix }: { prefix: string; stems: Stem[]; isOnlyPrefix: boolean }) {
   const study = useStudy();
   const [chosen, setChosen] = useState(prefix);
-  const act = () => study.edit({ method: "remove_prefix", arguments: { prefix } });
+  const removePrefix = () => study.client.edit({ method: "remove_prefix", arguments: { prefix } });
   const remove = () => {
-    if (!isLast) return act();
-    const text = `The prefix ${prefix} is its only one, so the entity and its tags go with it.`;
-    study.question.value = { title: "Remove the entity?", text, verb: "Remove", act };
+    if (!isOnlyPrefix) return removePrefix();
+    const text =
+      `The entity has only one prefix, ${prefix}. If you remove it, you also remove the entity and its tags.`;
+    study.question.value = { title: "Remove the entity?", text, verb: "Remove", onConfirm: removePrefix };
   };
   return (
     <li>
@@ -69,7 +77,7 @@ function Prefix({ prefix, stems, isLast }: { prefix: string; stems: Stem[]; isLa
       {chosen !== prefix && (
         <Button
           class="primary more"
-          onClick={() => study.edit({ method: "move_prefix", arguments: { old: prefix, new: chosen } })}
+          onClick={() => study.client.edit({ method: "move_prefix", arguments: { old: prefix, new: chosen } })}
         >
           Move to {chosen}
         </Button>
@@ -78,10 +86,11 @@ function Prefix({ prefix, stems, isLast }: { prefix: string; stems: Stem[]; isLa
   );
 }
 
+/** A box that adds what is typed in it to the entity. */
 function Adder({ label, edit }: { label: string; edit: (text: string) => Edit }) {
   const study = useStudy();
   return (
-    <EntryForm class="line" onSubmit={(values) => study.edit(edit(textOf(values, "text")))}>
+    <EntryForm class="line" onSubmit={(values) => study.client.edit(edit(textOf(values, "text")))}>
       <input class="grow" name="text" placeholder={label} aria-label={label} required />
       <button type="submit">Add</button>
     </EntryForm>

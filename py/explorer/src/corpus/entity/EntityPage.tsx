@@ -1,7 +1,7 @@
 // An entity's own page.
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Entity } from "../../api.ts";
+import type { Entity, Tags } from "../../api.ts";
 import { Button, Form, Heading, Tabs, textOf, WebLink } from "../../ui/controls.tsx";
 import { counted, number } from "../../ui/words.ts";
 import { Progress, useQuery } from "../query.tsx";
@@ -17,21 +17,13 @@ export function EntityPage({ id }: { id: number }) {
   const study = useStudy();
   const query = useQuery("entity", { id, date: study.date.value });
   const entity = query.data;
-  // It may have been merged into another, or be gone.
+  // The entity may have been merged into another, or removed.
   useEffect(() => {
     if (entity !== undefined && entity?.id !== id) study.selection.open(entity?.id ?? null);
   }, [entity]);
   if (!entity) return <Progress of={query} />;
 
   const tab = study.entityTab.value;
-  const tags = {
-    categories: entity.values.map(({ category, value }) => ({
-      name: category,
-      column: category,
-      values: value === null ? [] : [{ value, count: 1 }],
-    })),
-    free: entity.tags.map((value) => ({ value, count: 1 })),
-  };
   return (
     <>
       <section class="stack">
@@ -57,7 +49,7 @@ export function EntityPage({ id }: { id: number }) {
         onChange={(chosen) => study.entityTab.value = chosen}
       />
       {(tab === "inbound" || tab === "outbound") && <Ties key={tab} entity={entity} direction={tab} />}
-      {tab === "tags" && <TagEditor ids={[id]} tags={tags} />}
+      {tab === "tags" && <TagEditor ids={[id]} tags={tagsOf(entity)} />}
       {tab === "pages" && <Pages entity={entity} />}
       {tab === "boundary" && <Boundary id={id} />}
       {tab === "boundary" && <MergeInto entity={entity} />}
@@ -72,9 +64,11 @@ function Title({ entity }: { entity: Entity }) {
   useEffect(() => box.current?.select(), [isRenaming]);
   const rename = async (values: FormData) => {
     const name = textOf(values, "name");
-    if (name === entity.name || await study.edit({ method: "rename", arguments: { id: entity.id, name } })) {
-      setRenaming(false);
+    if (name !== entity.name) {
+      const answer = await study.client.edit({ method: "rename", arguments: { id: entity.id, name } });
+      if (!answer) return;
     }
+    setRenaming(false);
   };
   if (isRenaming) {
     return (
@@ -102,12 +96,26 @@ function Title({ entity }: { entity: Entity }) {
   );
 }
 
+/** The tags of one entity, in the form that the editor takes for a selection of any size. */
+function tagsOf(entity: Entity): Tags {
+  return {
+    categories: entity.values.map(({ category, value }) => ({
+      name: category,
+      column: category,
+      values: value === null ? [] : [{ value, count: 1 }],
+    })),
+    free: entity.tags.map((value) => ({ value, count: 1 })),
+  };
+}
+
 function factsOf(entity: Entity): string {
   const facts = [`Entity ${entity.id}`];
   if (entity.status === "DISCOVERED") facts.push("DISCOVERED");
   if (entity.crawled_pages > 0) {
     facts.push(`${number(entity.crawled_pages)} of ${counted(entity.pages, "page")} crawled`);
-  } else facts.push(entity.crawled ? "crawled before it was imported" : "not crawled");
+  } else {
+    facts.push(entity.crawled ? "crawled before it was imported" : "not crawled");
+  }
   if (entity.crawl_status) facts.push(`last job ${entity.crawl_status}`);
   return facts.join(" · ");
 }

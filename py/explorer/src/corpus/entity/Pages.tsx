@@ -16,7 +16,11 @@ export function Pages({ entity: { id, name, pages } }: { entity: Entity }) {
   const [map, setMap] = useState<NetworkMap | undefined>(undefined);
   const { limit, more } = useLimit(50);
   const query = useQuery("pages", { id, date, search, limit });
-  if (pages === 0) return <section class="faint">None of its pages has been seen yet.</section>;
+  const showMap = async () => {
+    const answer = await study.client.ask("page_map", { id, date });
+    setMap(answer?.result);
+  };
+  if (pages === 0) return <section class="faint">No page of this entity is known yet.</section>;
   return (
     <section class="stack">
       <div class="line">
@@ -27,20 +31,20 @@ export function Pages({ entity: { id, name, pages } }: { entity: Entity }) {
           onInput={(event) => setSearch(event.currentTarget.value)}
         />
         <Button
-          title="The network of its pages"
-          onClick={async () => setMap((await study.ask("page_map", { id, date }))?.result)}
+          title="Show the links between the pages of this entity"
+          onClick={showMap}
         >
           Map
         </Button>
         <Button
-          title="Download its pages"
-          onClick={() => study.download("export_table", { table: "pages", id, date, statuses: [] })}
+          title="Download the list of these pages"
+          onClick={() => study.client.download("export_table", { table: "pages", id, date, statuses: [] })}
         >
           CSV
         </Button>
       </div>
       <Progress of={query} />
-      {query.data?.length === 0 && <p class="faint">No address has that text.</p>}
+      {query.data?.length === 0 && <p class="faint">No address contains that text.</p>}
       <ul class="list" aria-label="Pages">{query.data?.map((page) => <PageRow key={page.url} page={page} />)}</ul>
       {more(query.data?.length === limit)}
       {map && (

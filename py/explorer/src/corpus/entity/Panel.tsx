@@ -6,7 +6,7 @@ import { focusTable } from "../table/EntityTable.tsx";
 import { EntityPage } from "./EntityPage.tsx";
 import { Several } from "./Several.tsx";
 
-/** The children stand in it while nothing is selected. With none, it then makes way. */
+/** While nothing is selected, the panel shows its children. If it has no children, it is hidden then. */
 export function Panel({ children }: { children?: ComponentChildren }) {
   const ids = useStudy().selection.ids.value;
   if (!ids.length && !children) return null;

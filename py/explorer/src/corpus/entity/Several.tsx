@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import type { Tags } from "../../api.ts";
 import { Button, Choice, Heading } from "../../ui/controls.tsx";
 import { entities, number } from "../../ui/words.ts";
+import { confirmMerge } from "../confirmations.ts";
 import { Progress, useQuery } from "../query.tsx";
 import { StatusButtons } from "../statuses.tsx";
 import { useStudy } from "../study.ts";
@@ -11,12 +12,13 @@ import { TagEditor } from "./TagEditor.tsx";
 
 const NAMES_SHOWN = 6;
 
-function named(first: { name: string }[], count: number): string {
+/** Names the first few of `count` entities. */
+function listNames(first: { name: string }[], count: number): string {
   const names = first.slice(0, NAMES_SHOWN).map(({ name }) => name).join(", ");
   return count > NAMES_SHOWN ? `${names} and ${number(count - NAMES_SHOWN)} more` : names;
 }
 
-/** While the tags of a new selection are read, its boxes stay, with what is being typed in them. */
+/** Keeps the boxes on screen while the tags of a new selection are read, so that no typed text is lost. */
 function withNoValue({ categories }: Tags): Tags {
   return { categories: categories.map((category) => ({ ...category, values: [] })), free: [] };
 }
@@ -25,9 +27,14 @@ export function Several({ ids }: { ids: number[] }) {
   const study = useStudy();
   const query = useQuery("selection", { ids });
   const [chosen, setChosen] = useState<number | null>(null);
-  const { statuses = [], first = [] } = (!query.isStale && query.data) || {};
-  const heir = first.find(({ id }) => id === chosen) ?? first[0];
-  const merge = () => study.askToMerge(ids, heir, named(first.filter((other) => other !== heir), ids.length - 1));
+  const current = query.isStale ? undefined : query.data;
+  const statuses = current?.statuses ?? [];
+  const first = current?.first ?? [];
+  const survivor = first.find(({ id }) => id === chosen) ?? first[0];
+  const merge = () => {
+    const others = first.filter((entity) => entity !== survivor);
+    confirmMerge(study, ids, survivor, listNames(others, ids.length - 1));
+  };
   const sharedStatus = statuses.length === 1 ? statuses[0].value : undefined;
   return (
     <>
@@ -36,17 +43,17 @@ export function Several({ ids }: { ids: number[] }) {
           <Heading>{entities(ids.length)} ticked</Heading>
           <Button class="plain" label="Untick all" onClick={() => study.selection.open(null)}>✕</Button>
         </div>
-        <p class="faint">{first.length ? named(first, ids.length) : "…"}</p>
+        <p class="faint">{first.length ? listNames(first, ids.length) : "…"}</p>
         <div class="line">
           <StatusButtons ids={ids} status={sharedStatus} />
           <span class="grow" />
           <Button onClick={() => study.prepareCrawl(ids)}>Crawl…</Button>
         </div>
-        {heir && (
+        {survivor && (
           <div class="line">
             <Choice
               label="Merge into"
-              value={heir.id}
+              value={survivor.id}
               options={first.map(({ id, name }) => [id, `${name} (${id})`])}
               onChange={setChosen}
             />
@@ -60,8 +67,8 @@ export function Several({ ids }: { ids: number[] }) {
       {query.data && <TagEditor ids={ids} tags={query.isStale ? withNoValue(query.data.tags) : query.data.tags} />}
       <section>
         <Button
-          title="Give each its suffix, such as edu or gov.au, in the category TLD"
-          onClick={() => study.edit({ method: "tag_by_tld", arguments: { ids } })}
+          title="Tag each entity with the end of its domain, such as edu or gov.au. The category is called TLD."
+          onClick={() => study.client.edit({ method: "tag_by_tld", arguments: { ids } })}
         >
           Tag by top-level domain
         </Button>

@@ -1,4 +1,4 @@
-// The tags of one entity or of several. A tag is taken off only by its own cross.
+// The tags of one entity or of several. Only a click on a tag's cross removes it.
 
 import { useEffect, useId, useRef } from "preact/hooks";
 import type { Count, Tags } from "../../api.ts";
@@ -9,7 +9,7 @@ import { Chip } from "../table/Filters.tsx";
 export function TagEditor({ ids, tags }: { ids: number[]; tags: Tags }) {
   const study = useStudy();
   const known = study.tags.value;
-  const categories = useId();
+  const categoryListId = useId();
   const section = useRef<HTMLElement>(null);
   useEffect(() => {
     const box = section.current?.querySelector("input");
@@ -19,8 +19,8 @@ export function TagEditor({ ids, tags }: { ids: number[]; tags: Tags }) {
     study.typedAhead = null;
     study.wantsTagBox.value = false;
   }, [study.wantsTagBox.value]);
-  const tagInNew = (values: FormData) =>
-    study.edit({
+  const tagInNewCategory = (values: FormData) =>
+    study.client.edit({
       method: "tag",
       arguments: { ids, value: textOf(values, "value"), category: textOf(values, "category") },
     });
@@ -36,14 +36,23 @@ export function TagEditor({ ids, tags }: { ids: number[]; tags: Tags }) {
         />
       ))}
       <Category ids={ids} category={null} values={tags.free} suggestions={known.free} />
-      <EntryForm onSubmit={tagInNew}>
+      <EntryForm onSubmit={tagInNewCategory}>
         <h3>New category</h3>
         <div class="line">
-          <input class="grow" name="category" placeholder="Category" aria-label="Category" list={categories} required />
+          <input
+            class="grow"
+            name="category"
+            placeholder="Category"
+            aria-label="Category"
+            list={categoryListId}
+            required
+          />
           <input class="grow" name="value" placeholder="Value" aria-label="Value" required />
           <button type="submit">Tag</button>
         </div>
-        <datalist id={categories}>{known.categories.map(({ name }) => <option key={name} value={name} />)}</datalist>
+        <datalist id={categoryListId}>
+          {known.categories.map(({ name }) => <option key={name} value={name} />)}
+        </datalist>
       </EntryForm>
     </section>
   );
@@ -57,12 +66,17 @@ interface CategoryProps {
   suggestions: Count[];
 }
 
+function placeholderOf(category: string | null, values: Count[]): string {
+  if (category === null) return "Add a tag";
+  return values.length ? "Replace with" : "Give a value";
+}
+
 function Category({ ids, category, values, suggestions }: CategoryProps) {
   const study = useStudy();
   const list = useId();
   const title = category ?? "Free tags";
   const tag = (given: FormData) =>
-    study.edit({ method: "tag", arguments: { ids, value: textOf(given, "value"), category } });
+    study.client.edit({ method: "tag", arguments: { ids, value: textOf(given, "value"), category } });
   return (
     <EntryForm class="category" onSubmit={tag}>
       <h3>{title}</h3>
@@ -72,7 +86,7 @@ function Category({ ids, category, values, suggestions }: CategoryProps) {
             key={value}
             text={value}
             count={ids.length > 1 ? count : undefined}
-            onRemove={() => study.change("untag", { ids, value, category })}
+            onRemove={() => study.client.change("untag", { ids, value, category })}
           />
         ))}
         <span class="line grow entry">
@@ -80,7 +94,7 @@ function Category({ ids, category, values, suggestions }: CategoryProps) {
             class="grow"
             name="value"
             aria-label={title}
-            placeholder={category === null ? "Add a tag" : values.length ? "Replace with" : "Give a value"}
+            placeholder={placeholderOf(category, values)}
             list={list}
             required
           />

@@ -7,7 +7,7 @@ import { counted } from "../../ui/words.ts";
 import { Progress, useQuery } from "../query.tsx";
 import { useStudy } from "../study.ts";
 
-/** While prospecting, the links of so many ties are shown at once: they tell why an entity was found. */
+/** While prospecting, this many ties show their links without a click. The links tell why an entity was found. */
 const OPEN_WHILE_PROSPECTING = 3;
 
 export function Ties({ entity, direction }: { entity: Entity; direction: Direction }) {
@@ -19,7 +19,7 @@ export function Ties({ entity, direction }: { entity: Entity; direction: Directi
   const list = (label: string, members: Tie[]) => (
     <ul class="list" aria-label={label}>
       {members.map((tie, at) => (
-        <TieRow key={tie.id} own={entity.id} tie={tie} direction={direction} isOpenAtFirst={at < openAtFirst} />
+        <TieRow key={tie.id} entityId={entity.id} tie={tie} direction={direction} isOpenAtFirst={at < openAtFirst} />
       ))}
     </ul>
   );
@@ -31,7 +31,7 @@ export function Ties({ entity, direction }: { entity: Entity; direction: Directi
       {list("Ties", ties.filter((tie) => tie.counts))}
       {uncounted.length > 0 && (
         <>
-          <h3>Not counted, for being OUT or DISCOVERED</h3>
+          <h3>Not counted, because they are OUT or DISCOVERED</h3>
           {list("Ties that do not count", uncounted)}
         </>
       )}
@@ -41,21 +41,22 @@ export function Ties({ entity, direction }: { entity: Entity; direction: Directi
 }
 
 function whyNone(entity: Entity, direction: Direction): string {
-  if (direction === "inbound") return "No entity of the corpus cites it.";
-  return entity.crawled ? "It cites no other entity." : "Crawl it to learn whom it cites.";
+  if (direction === "inbound") return "No entity of the corpus cites this one.";
+  return entity.crawled ? "This entity cites no other." : "Crawl this entity to learn whom it cites.";
 }
 
 interface RowProps {
-  own: number;
+  entityId: number;
   tie: Tie;
   direction: Direction;
   isOpenAtFirst: boolean;
 }
 
-function TieRow({ own, tie, direction, isOpenAtFirst }: RowProps) {
+function TieRow({ entityId, tie, direction, isOpenAtFirst }: RowProps) {
   const study = useStudy();
   const [isOpen, setOpen] = useState(isOpenAtFirst);
-  const [source, target] = direction === "inbound" ? [tie.id, own] : [own, tie.id];
+  const source = direction === "inbound" ? tie.id : entityId;
+  const target = direction === "inbound" ? entityId : tie.id;
   return (
     <li>
       <div class="line">

@@ -8,7 +8,7 @@ import { TableOfSites, TableOfTags } from "./Tables.tsx";
 
 export function Add() {
   const study = useStudy();
-  if (study.proposal.value) return <Define proposal={study.proposal.value} />;
+  if (study.drafts.proposal.value) return <Define proposal={study.drafts.proposal.value} />;
   return (
     <div class="sheet cards">
       <div class="stack">
@@ -34,13 +34,13 @@ function Sites() {
   return (
     <div class="card stack">
       <h2>Add sites</h2>
-      <Form class="stack" onSubmit={() => study.propose("propose_text", { text: study.pasted.value })}>
+      <Form class="stack" onSubmit={() => study.propose("propose_text", { text: study.drafts.pasted.value })}>
         <textarea
-          value={study.pasted.value}
-          onInput={(event) => study.pasted.value = event.currentTarget.value}
+          value={study.drafts.pasted.value}
+          onInput={(event) => study.drafts.pasted.value = event.currentTarget.value}
           rows={6}
           aria-label="Addresses"
-          placeholder="Paste addresses, or any text that has some"
+          placeholder="Paste addresses, or any text that contains addresses"
           required
         />
         <div class="line">
@@ -58,10 +58,10 @@ function HypheExport() {
   const study = useStudy();
   const load = async (values: FormData) => {
     const files = [fileOf(values, "entities"), fileOf(values, "network")].filter((file) => file !== null);
-    const contents = await study.upload(...files);
-    if (contents && await study.change("import_hyphe", { entities: contents[0], network: contents[1] ?? null })) {
-      study.screen.value = "entities";
-    }
+    const contents = await study.client.upload(...files);
+    if (!contents) return;
+    const answer = await study.client.change("import_hyphe", { entities: contents[0], network: contents[1] ?? null });
+    if (answer) study.screen.value = "entities";
   };
   return (
     <Form class="card stack" onSubmit={load}>
@@ -82,13 +82,15 @@ function HypheExport() {
 function SavedPage() {
   const study = useStudy();
   const load = async (values: FormData, form: HTMLFormElement) => {
-    const contents = await study.upload(fileOf(values, "file")!);
-    if (contents && await study.change("import_page", { url: textOf(values, "url"), file: contents[0] })) form.reset();
+    const contents = await study.client.upload(fileOf(values, "file")!);
+    if (!contents) return;
+    const answer = await study.client.change("import_page", { url: textOf(values, "url"), file: contents[0] });
+    if (answer) form.reset();
   };
   return (
     <Form class="card stack" onSubmit={load}>
       <h2>Add a page saved from your browser</h2>
-      <p class="faint">This is for a page that crawlers may not fetch, such as a page of search results.</p>
+      <p class="faint">Use this for a page that crawlers may not fetch, such as a page of search results.</p>
       <Field label="Its address">
         <input name="url" required />
       </Field>

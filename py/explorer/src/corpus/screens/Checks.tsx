@@ -1,4 +1,4 @@
-// What became of the start pages that were checked.
+// The results of a check of start pages.
 
 import type { Check } from "../../api.ts";
 import { Button, useLimit, WebLink } from "../../ui/controls.tsx";
@@ -11,11 +11,12 @@ export function Checks({ checks }: { checks: Check[] }) {
   const listed = checks.filter(({ result }) => result !== "fine");
   const fine = checks.length - listed.length;
   const merge = async (check: Check, into: number) => {
-    if (!await study.edit({ method: "merge", arguments: { ids: [check.id, check.other!], into } })) return;
+    const answer = await study.client.edit({ method: "merge", arguments: { ids: [check.id, check.other!], into } });
+    if (!answer) return;
     const merged = { ...check, result: "merged", advice: "", other: null };
-    study.checks.value = checks.map((other) => other === check ? merged : other);
+    study.drafts.checks.value = checks.map((other) => other === check ? merged : other);
   };
-  const look = (id: number) => {
+  const showBoundary = (id: number) => {
     study.entityTab.value = "boundary";
     study.showEntity(id);
   };
@@ -28,7 +29,7 @@ export function Checks({ checks }: { checks: Check[] }) {
             {listed.slice(0, limit).map((check) => (
               <tr key={`${check.id} ${check.url}`}>
                 <td>
-                  <Button class="name" onClick={() => look(check.id)}>{check.name}</Button>
+                  <Button class="name" onClick={() => showBoundary(check.id)}>{check.name}</Button>
                   <small>{check.url && <WebLink url={check.url} />}</small>
                 </td>
                 <td class={check.advice ? "note whole" : "whole"}>{check.result}</td>

@@ -28,9 +28,9 @@ export function Crawls() {
             <span class="grow faint">
               {jobs.counts.map(({ value, count }) => `${number(count)} ${value}`).join(", ")}
             </span>
-            {running > 0 && <Button onClick={() => study.change("cancel", { job: null })}>Cancel all</Button>}
+            {running > 0 && <Button onClick={() => study.client.change("cancel", { job: null })}>Cancel all</Button>}
             {toRetry > 0 && (
-              <Button onClick={() => study.change("retry", { job: null })}>Retry {number(toRetry)}</Button>
+              <Button onClick={() => study.client.change("retry", { job: null })}>Retry {number(toRetry)}</Button>
             )}
             {running === 0 && <Button onClick={() => study.screen.value = "prospect"}>Prospect what they found</Button>}
           </div>
@@ -60,7 +60,8 @@ function JobRow({ job }: { job: Job }) {
   const isActive = ACTIVE.includes(job.status);
   const isUnfinished = UNFINISHED.includes(job.status);
   const done = job.pages + job.errors;
-  const note = job.reason || (job.suspicious ? "It found few pages and links, so have a look at the site." : "");
+  const note = job.reason ||
+    (job.suspicious ? "The crawl found few pages and links. Check the site in a browser." : "");
   return (
     <tr>
       <td class="wide">
@@ -75,8 +76,8 @@ function JobRow({ job }: { job: Job }) {
       ))}
       <td class="faint whole">{time(job.started_at)}</td>
       <td>
-        {isActive && <Button onClick={() => study.change("cancel", { job: job.job })}>Cancel</Button>}
-        {isUnfinished && <Button onClick={() => study.change("retry", { job: job.job })}>Retry</Button>}
+        {isActive && <Button onClick={() => study.client.change("cancel", { job: job.job })}>Cancel</Button>}
+        {isUnfinished && <Button onClick={() => study.client.change("retry", { job: job.job })}>Retry</Button>}
       </td>
     </tr>
   );

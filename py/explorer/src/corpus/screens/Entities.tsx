@@ -1,4 +1,4 @@
-// The table of entities: of all of them, or of those to decide on.
+// Two screens with a table of entities: Entities shows any of them, and Prospect shows those to decide on.
 
 import { Button } from "../../ui/controls.tsx";
 import { entities } from "../../ui/words.ts";
@@ -8,7 +8,7 @@ import { useStudy } from "../study.ts";
 import { EntityTable } from "../table/EntityTable.tsx";
 import { Filters, isNarrowed } from "../table/Filters.tsx";
 
-/** Keys, and what they do. */
+/** A line of keyboard shortcuts. Each item is a key and what it does. */
 function Keys({ keys }: { keys: string[][] }) {
   return (
     <span class="keys-line">
@@ -41,12 +41,14 @@ export function Prospect() {
   const study = useStudy();
   const waiting = study.overview.value?.not_crawled ?? 0;
   const isAll = !isNarrowed(study.filter.value) && study.filter.value.statuses.includes("DISCOVERED");
-  const empty = isAll ? "No entity is left to decide on. A crawl discovers more." : <NoRow />;
+  const empty = isAll ? "No entity is left to decide on. Crawl your IN entities to discover more." : <NoRow />;
   return (
     <>
       <Filters among={["DISCOVERED", "UNDECIDED"]}>
         <span class="grow" />
-        {waiting > 0 && <Button onClick={() => study.prepareCrawl(null)}>{entities(waiting)} IN to crawl…</Button>}
+        {waiting > 0 && (
+          <Button onClick={() => study.prepareCrawl(null)}>Crawl {entities(waiting)} with the status IN…</Button>
+        )}
       </Filters>
       <div class="columns">
         <EntityTable layout="prospect" empty={empty}>
@@ -67,7 +69,7 @@ export function NoRow() {
   };
   return (
     <div class="stack">
-      <p>No entity passes these filters.</p>
+      <p>No entity matches these filters.</p>
       {study.filter.value.statuses.length < STATUSES.length && <Button onClick={showAll}>Look in all statuses</Button>}
     </div>
   );

@@ -14,20 +14,23 @@ export function Export() {
   for (const status of study.overview.value?.statuses ?? []) {
     if (among.statuses.includes(status.name)) count += status.count;
   }
-  const list = (format: string) => () => study.download("export_entities", { ...among, format });
+  const list = (format: string) => () => study.client.download("export_entities", { ...among, format });
   const network = (format: string) => () =>
-    study.download("export_network", { ...among, format, look: study.look.value });
-  const table = (table: string) => () => study.download("export_table", { ...among, table });
+    study.client.download("export_network", { ...among, format, look: study.look.value });
+  const table = (table: string) => () => study.client.download("export_table", { ...among, table });
   return (
     <>
       <div class="toolbar">
         <StatusFilter />
         <span class="faint">
-          A file has all {entities(count)} with these statuses, whatever the search or the tags.
+          A file has all {entities(count)} with these statuses. Searches and tag filters do not apply.
         </span>
       </div>
       <div class="sheet cards">
-        <Card title="Entities" about="A row for each, with its prefixes, figures and tags, under Hyphe's column names.">
+        <Card
+          title="Entities"
+          about="One row for each entity, with its prefixes, counts and tags. The columns are named as in Hyphe."
+        >
           <Button onClick={list("csv")}>Entities as CSV</Button>
           <Button onClick={list("json")}>Entities as JSON</Button>
         </Card>

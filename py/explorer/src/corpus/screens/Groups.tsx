@@ -9,21 +9,25 @@ import { StatusFilter } from "../statuses.tsx";
 import { useStudy } from "../study.ts";
 import { LinkChoice } from "./Network.tsx";
 
+/** The longest bar fills this share of its cell, which leaves room for its number. */
+const LONGEST_BAR_PERCENT = 55;
+
 export function Groups() {
   const study = useStudy();
   const { categories } = study.tags.value;
   const options = categories.map(({ name, column }): [string, string] => [column, name]);
   options.push(["community", "communities found from the links"], ["status", "status"]);
   const look = study.look.value;
-  // The network's colours and the groups are one choice.
+  // The attribute that makes the groups also colours the network.
   const attribute = (options.find(([column]) => column === look.color) ?? options[0])[0];
   const among = { attribute, statuses: study.filter.value.statuses, date: study.date.value, links: look.links };
+  // The test against chance is slow, so it runs only for the choices for which the user asked for it.
   const [tested, setTested] = useState("");
   const query = useQuery("groups", { ...among, test: tested === JSON.stringify(among) });
   const stats = query.data;
 
   const category = categories.find(({ column }) => column === attribute)?.name;
-  const list = (value: string | null) => {
+  const showMembers = (value: string | null) => {
     study.screen.value = "entities";
     study.setFilter({ search: "", crawled: undefined, tags: [{ category: category!, value }] });
   };
@@ -39,7 +43,7 @@ export function Groups() {
         <StatusFilter />
         <LinkChoice />
         <span class="grow" />
-        <Button title="Download the links between groups" onClick={() => study.download("export_groups", among)}>
+        <Button title="Download the links between groups" onClick={() => study.client.download("export_groups", among)}>
           CSV
         </Button>
       </div>
@@ -49,31 +53,45 @@ export function Groups() {
         {stats && stats.total > 0 && (
           <>
             <div class="card stack">
-              <div class="line wrap">
-                <h2>Modularity {stats.modularity?.toFixed(2) ?? "is not defined, as there is no link"}</h2>
-                {stats.p_value !== null && (
-                  <span>p = {stats.p_value.toPrecision(2)}, against 1,000 shuffles of the groups</span>
-                )}
-                {stats.p_value === null && stats.modularity !== null && attribute !== "community" && (
-                  <Button onClick={() => setTested(JSON.stringify(among))}>Test against chance</Button>
-                )}
-              </div>
-              <p class="faint">
-                It is near 0 if groups link among themselves only as much as chance would have it, and near 1 if they
-                keep apart. It is the standard measure, and so differs from Hyphe's.
-                {stats.p_value !== null &&
-                  " A small p says that it is unlikely to come by chance, and not that it is large."}
-                {stats.total > stats.groups.length &&
-                  ` It counts all ${
-                    number(stats.total)
-                  } groups, of which the ${stats.groups.length} largest are shown.`}
-              </p>
-              <Sizes stats={stats} onOpen={category === undefined ? undefined : list} />
+              <Modularity
+                stats={stats}
+                onTest={attribute === "community" ? undefined : () => setTested(JSON.stringify(among))}
+              />
+              <Sizes stats={stats} onOpen={category === undefined ? undefined : showMembers} />
             </div>
             <Matrix stats={stats} />
           </>
         )}
       </div>
+    </>
+  );
+}
+
+/** `onTest` is given if the groups can be tested against chance. */
+function Modularity({ stats, onTest }: { stats: Statistics; onTest?: () => void }) {
+  const { modularity, p_value: pValue } = stats;
+  const notes = [
+    "Modularity is near 0 if the groups link inside themselves no more than they would by chance.",
+    "It is near 1 if the groups keep apart.",
+    "This is the standard measure, which differs from the one in Hyphe.",
+  ];
+  if (pValue !== null) {
+    notes.push(
+      "A small p means that this modularity is unlikely to come by chance. It does not mean that it is large.",
+    );
+  }
+  if (stats.total > stats.groups.length) {
+    notes.push(`The measure counts all ${number(stats.total)} groups.`);
+    notes.push(`Only the ${stats.groups.length} largest are shown.`);
+  }
+  return (
+    <>
+      <div class="line wrap">
+        <h2>Modularity {modularity?.toFixed(2) ?? "is not defined, because there is no link"}</h2>
+        {pValue !== null && <span>p = {pValue.toPrecision(2)}, against 1,000 shuffles of the groups</span>}
+        {pValue === null && modularity !== null && onTest && <Button onClick={onTest}>Test against chance</Button>}
+      </div>
+      <p class="faint">{notes.join(" ")}</p>
     </>
   );
 }
@@ -112,7 +130,7 @@ function Sizes({ stats: { groups }, onOpen }: { stats: Statistics; onOpen?: (val
 function Bar({ part, text }: { part: number; text: string }) {
   return (
     <td class="whole">
-      <span class="bar" style={{ width: `${55 * (part || 0)}%` }} />
+      <span class="bar" style={{ width: `${LONGEST_BAR_PERCENT * (part || 0)}%` }} />
       {text}
     </td>
   );
@@ -122,9 +140,9 @@ function Matrix({ stats: { groups, cells } }: { stats: Statistics }) {
   const byPair = new Map(cells.map((cell) => [`${cell.source} ${cell.target}`, cell]));
   return (
     <div class="card stack">
-      <h2>Links from each group to each</h2>
+      <h2>Links between the groups</h2>
       <p class="faint">
-        Rows cite columns. A cell is <span class="more-than">orange</span>{" "}
+        The group of each row cites the group of each column. A cell is <span class="more-than">orange</span>{" "}
         if it has more links than chance would give, and <span class="fewer-than">blue</span> if it has fewer.
       </p>
       <table aria-label="Links between groups" class="matrix">
@@ -158,7 +176,10 @@ function Matrix({ stats: { groups, cells } }: { stats: Statistics }) {
   );
 }
 
-/** Strongest at four times what chance gives, or a quarter. One link is added to each side, to calm tiny groups. */
+/**
+ * The shade is strongest at four times the expected links, or at a quarter of them.
+ * One link is added to both counts, so that tiny groups do not get strong shades.
+ */
 function shadeOf({ observed, expected }: { observed: number; expected: number }): string {
   const excess = Math.log2((observed + 1) / (expected + 1)) / 2;
   const strength = Math.round(100 * Math.min(Math.abs(excess), 1));

@@ -17,7 +17,8 @@ export function History() {
       {history && history.total > 0 && (
         <div class="card">
           <p class="faint">
-            Edits are undone from the last. A crawl can be undone at any time. An undo deletes nothing.
+            You can undo your edits one by one, the latest first. You can undo any crawl at any time. Undoing deletes
+            nothing.
           </p>
           <table aria-label="History">
             <thead>
@@ -28,7 +29,7 @@ export function History() {
                 <td />
               </tr>
             </thead>
-            <tbody>{history.rows.map((step) => <StepRow key={step.step} step={step} />)}</tbody>
+            <tbody>{history.rows.map((row) => <StepRow key={row.step} row={row} />)}</tbody>
           </table>
           {more(history.total > limit)}
         </div>
@@ -37,17 +38,18 @@ export function History() {
   );
 }
 
-function StepRow({ step: { step, summary, action, undone, ...rest } }: { step: Result<"history">["rows"][number] }) {
+function StepRow({ row }: { row: Result<"history">["rows"][number] }) {
+  const { step, summary, action, undone } = row;
   const study = useStudy();
   const isLast = study.overview.value?.undo?.step === step;
   const ask = (verb: string, request: "undo" | "undo_crawl" | "redo_step") => {
-    const act = () => study.change(request, { step });
-    study.question.value = { title: `${verb} step ${step}?`, text: summary, verb, act };
+    const onConfirm = () => study.client.change(request, { step });
+    study.question.value = { title: `${verb} step ${step}?`, text: summary, verb, onConfirm };
   };
   return (
     <tr>
       <td class="number">{step}</td>
-      <td class="faint whole">{time(rest.time)}</td>
+      <td class="faint whole">{time(row.time)}</td>
       <td class="wide">{undone ? <s>{sentence(summary)}</s> : sentence(summary)}</td>
       <td>
         {undone && <Button onClick={() => ask("Redo", "redo_step")}>Redo…</Button>}

@@ -36,8 +36,8 @@ export function Network() {
     ...study.tags.value.categories.map(({ name, column }): [string, string] => [column, name]),
   ];
   const layOut = async () => {
-    await study.ask("forget_layouts", {});
-    study.refresh();
+    await study.client.ask("forget_layouts", {});
+    study.client.refresh();
   };
   return (
     <>
@@ -48,12 +48,12 @@ export function Network() {
             Table
           </Checkbox>
         </span>
-        <Button title="Nodes keep their places when you edit. This places them all again." onClick={layOut}>
+        <Button title="Give all nodes new places. Otherwise, they keep their places when you edit." onClick={layOut}>
           Lay out
         </Button>
         <Button
           title="Download the whole network, with these colours, for Gephi"
-          onClick={() => study.download("export_network", { format: "gexf", statuses, date, look })}
+          onClick={() => study.client.download("export_network", { format: "gexf", statuses, date, look })}
         >
           GEXF
         </Button>
@@ -67,14 +67,17 @@ export function Network() {
             <LinkChoice />
           </div>
           <Progress of={{ ...query, warnings: [] }} waiting="Laying out the network…" />
-          {query.data && <Drawn drawing={query.data} />}
-          {query.warnings.map((warning) => <p key={warning} class="warning cut" title={warning}>{sentence(warning)}
-          </p>)}
+          {query.data && <EntityNetwork drawing={query.data} />}
+          {query.warnings.map((warning) => (
+            <p key={warning} class="warning cut" title={warning}>
+              {sentence(warning)}
+            </p>
+          ))}
         </div>
         <Panel>
           <p>Click a node to see who cites it. Hold Shift to tick several.</p>
           <p>Drag to move the network, and turn the wheel to zoom.</p>
-          <p>A search, a filter or a group in the legend picks out its nodes.</p>
+          <p>To highlight some nodes, search, add a filter, or click a group in the legend.</p>
         </Panel>
       </div>
     </>
@@ -93,7 +96,8 @@ export function LinkChoice() {
   );
 }
 
-function Drawn({ drawing }: { drawing: Result<"network"> }) {
+/** Ties the network's nodes to the study's selection and filters. */
+function EntityNetwork({ drawing }: { drawing: Result<"network"> }) {
   const study = useStudy();
   const { selection } = study;
   const filter = study.filter.value;
@@ -103,10 +107,16 @@ function Drawn({ drawing }: { drawing: Result<"network"> }) {
   const nodesOf = (ids: number[]) => ids.flatMap((id) => nodes.get(id) ?? []);
   const selected = useMemo(() => nodesOf(selection.ids.value), [nodes, selection.ids.value]);
   const matching = useMemo(() => passing ? nodesOf(passing) : null, [nodes, passing]);
-  const select = (node: number | null, adds: boolean) => {
-    if (!adds) return selection.open(node === null ? null : drawing.ids[node]);
+  const select = (node: number | null, addsToSelection: boolean) => {
+    if (!addsToSelection) {
+      selection.open(node === null ? null : drawing.ids[node]);
+      return;
+    }
     if (node === null) return;
-    if (matching && !matching.includes(node)) return study.fail("That entity does not pass the filters.");
+    if (matching && !matching.includes(node)) {
+      study.client.fail("That entity cannot be ticked, because it does not match the filters.");
+      return;
+    }
     study.toggle(drawing.ids[node]);
   };
 

@@ -1,10 +1,10 @@
 // The form that checks start pages and starts a crawl.
 
 import { useState } from "preact/hooks";
-import type { CrawlForm, Filter } from "../../api.ts";
+import type { CrawlForm, Filter, Overview } from "../../api.ts";
 import { Button, Checkbox, Choice, Form } from "../../ui/controls.tsx";
 import { entities, number } from "../../ui/words.ts";
-import { useStudy } from "../study.ts";
+import { type Study, useStudy } from "../study.ts";
 import { Checks } from "./Checks.tsx";
 
 const ARCHIVES: Record<string, string> = {
@@ -16,17 +16,39 @@ const BROWSER: [string, string][] = [["never", "never"], ["auto", "for nearly em
 
 type Target = "chosen" | "uncrawled" | "all";
 
+function countIn(overview: Overview): number {
+  return overview.statuses.find(({ name }) => name === "IN")?.count ?? 0;
+}
+
+/** The sets of entities that the form offers to crawl, each with its text. */
+function targetsOf(chosen: number[] | null, overview: Overview, options: CrawlForm): [Target, string][] {
+  const targets: [Target, string][] = [];
+  if (chosen) targets.push(["chosen", `the ${entities(chosen.length)} that you chose`]);
+  // A crawl of an archive and a refresh also apply to the entities that have been crawled before.
+  if (overview.not_crawled && !options.archive && !options.refresh) {
+    targets.push(["uncrawled", `the ${number(overview.not_crawled)} IN and not yet crawled`]);
+  }
+  if (countIn(overview)) targets.push(["all", `all the ${number(countIn(overview))} IN`]);
+  return targets;
+}
+
+async function idsOf(study: Study, target: Target): Promise<number[] | null> {
+  if (target === "chosen") return study.drafts.toCrawl.value;
+  const filter: Filter = { statuses: ["IN"], crawled: target === "uncrawled" ? false : undefined };
+  return await study.client.read("ids", { filter, order: { column: "id", descending: false } });
+}
+
 export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives: string[] }) {
   const study = useStudy();
-  const chosen = study.toCrawl.value;
-  const { not_crawled: uncrawled, running, statuses: [{ count: all }] } = study.overview.value!;
+  const { checks, crawlForm, toCrawl } = study.drafts;
+  const chosen = toCrawl.value;
+  const overview = study.overview.value!;
+  const options = crawlForm.value ?? defaults;
+  const change = (part: Partial<CrawlForm>) => crawlForm.value = { ...options, ...part };
   const [picked, setPicked] = useState<Target | null>(null);
-  const options = study.crawlForm.value ?? defaults;
-  const setOptions = (form: CrawlForm) => study.crawlForm.value = form;
-  const { checks } = study;
-  const [isOpen, setOpen] = useState(chosen !== null || running === 0);
+  const [isOpen, setOpen] = useState(chosen !== null || overview.running === 0);
 
-  if (!chosen && all === 0) {
+  if (!chosen && countIn(overview) === 0) {
     return (
       <div class="card line">
         <span class="grow">No entity is IN yet, so there is nothing to crawl.</span>
@@ -42,29 +64,24 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
     );
   }
 
-  const targets: [Target, string][] = [];
-  if (chosen) targets.push(["chosen", `the ${entities(chosen.length)} that you chose`]);
-  // A page that is stored already says nothing of an archive's date, or of what has changed.
-  if (uncrawled && !options.archive && !options.refresh) {
-    targets.push(["uncrawled", `the ${number(uncrawled)} IN and not yet crawled`]);
-  }
-  if (all) targets.push(["all", `all the ${number(all)} IN`]);
-  const target = (targets.find(([name]) => name === picked) ?? targets[0])[0];
+  const targets = targetsOf(chosen, overview, options);
+  const [target] = targets.find(([name]) => name === picked) ?? targets[0];
 
   const submit = async (values: FormData) => {
-    const filter: Filter = { statuses: ["IN"], crawled: target === "uncrawled" ? false : undefined };
-    const order = { column: "id", descending: false };
-    const ids = target === "chosen" ? chosen : await study.read("ids", { filter, order });
+    const ids = await idsOf(study, target);
     if (!ids) return;
-    const form = study.crawlForm.value ?? defaults;
+    const form = crawlForm.value ?? defaults;
     if (values.has("check")) {
       checks.value = "under way";
-      checks.value = (await study.ask("check", { ids, form }))?.result ?? null;
-    } else if (await study.change("crawl", { ids, form })) {
-      study.toCrawl.value = null;
-      checks.value = null;
-      setOpen(false);
+      const answer = await study.client.ask("check", { ids, form });
+      checks.value = answer?.result ?? null;
+      return;
     }
+    const answer = await study.client.change("crawl", { ids, form });
+    if (!answer) return;
+    toCrawl.value = null;
+    checks.value = null;
+    setOpen(false);
   };
 
   return (
@@ -73,56 +90,9 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
         <h2>New crawl</h2>
         <div class="line wrap options">
           <Choice label="Entities" value={target} options={targets} onChange={setPicked} />
-          <NumberBox
-            label="Depth in clicks"
-            value={options.depth}
-            onChange={(depth) => setOptions({ ...options, depth: depth ?? 0 })}
-            required
-          />
-          <NumberBox
-            label="Most pages for each"
-            value={options.max_pages}
-            onChange={(max_pages) => setOptions({ ...options, max_pages })}
-            empty="no limit"
-          />
-          <NumberBox
-            label="Seconds between requests"
-            value={options.delay}
-            onChange={(delay) => setOptions({ ...options, delay })}
-            empty="usual"
-            step="any"
-          />
+          <Limits options={options} onChange={change} />
         </div>
-        <div class="line wrap options">
-          <Choice
-            label="From"
-            value={options.archive}
-            options={[
-              [null, "the live web"],
-              ...archives.map((name): [string, string] => [name, ARCHIVES[name] ?? name]),
-            ]}
-            onChange={(archive) => setOptions({ ...options, archive })}
-          />
-          {options.archive && (
-            <label class="choice">
-              <span>near the date</span>
-              <input
-                placeholder="2012-06-01"
-                value={options.at ?? ""}
-                onInput={(event) => setOptions({ ...options, at: event.currentTarget.value || null })}
-              />
-            </label>
-          )}
-          <Choice
-            label="Run scripts in Chromium"
-            value={options.browser}
-            options={BROWSER}
-            onChange={(browser) => setOptions({ ...options, browser })}
-          />
-          <Checkbox checked={options.refresh} onChange={(refresh) => setOptions({ ...options, refresh })}>
-            Fetch stored pages again
-          </Checkbox>
-        </div>
+        <Source options={options} onChange={change} archives={archives} />
         <div class="line">
           <button type="submit" name="check" value="yes">
             {options.archive ? "Check the archive" : "Check start pages"}
@@ -136,10 +106,77 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
   );
 }
 
+interface OptionsProps {
+  options: CrawlForm;
+  onChange: (part: Partial<CrawlForm>) => void;
+}
+
+/** How far and how fast the crawl goes. */
+function Limits({ options, onChange }: OptionsProps) {
+  return (
+    <>
+      <NumberBox
+        label="Depth in clicks"
+        value={options.depth}
+        onChange={(depth) => onChange({ depth: depth ?? 0 })}
+        required
+      />
+      <NumberBox
+        label="Most pages for each"
+        value={options.max_pages}
+        onChange={(max_pages) => onChange({ max_pages })}
+        empty="no limit"
+      />
+      <NumberBox
+        label="Seconds between requests"
+        value={options.delay}
+        onChange={(delay) => onChange({ delay })}
+        empty="usual"
+        step="any"
+      />
+    </>
+  );
+}
+
+/** Where the pages come from, and how they are fetched. */
+function Source({ options, onChange, archives }: OptionsProps & { archives: string[] }) {
+  const namedArchives = archives.map((name): [string, string] => [name, ARCHIVES[name] ?? name]);
+  return (
+    <div class="line wrap options">
+      <Choice
+        label="From"
+        value={options.archive}
+        options={[[null, "the live web"], ...namedArchives]}
+        onChange={(archive) => onChange({ archive })}
+      />
+      {options.archive && (
+        <label class="choice">
+          <span>near the date</span>
+          <input
+            placeholder="2012-06-01"
+            value={options.at ?? ""}
+            onInput={(event) => onChange({ at: event.currentTarget.value || null })}
+          />
+        </label>
+      )}
+      <Choice
+        label="Run scripts in Chromium"
+        value={options.browser}
+        options={BROWSER}
+        onChange={(browser) => onChange({ browser })}
+      />
+      <Checkbox checked={options.refresh} onChange={(refresh) => onChange({ refresh })}>
+        Fetch stored pages again
+      </Checkbox>
+    </div>
+  );
+}
+
 interface NumberProps {
   label: string;
   value: number | null;
   onChange: (value: number | null) => void;
+  /** What the box shows while it is empty. */
   empty?: string;
   required?: boolean;
   step?: string;

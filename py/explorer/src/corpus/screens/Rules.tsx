@@ -17,12 +17,12 @@ export function Rules() {
   const query = useQuery("rules", {});
   const add = (values: FormData) => {
     const rule = { prefix: textOf(values, "prefix"), boundary: textOf(values, "boundary") };
-    return study.edit({ method: "add_rule", arguments: rule });
+    return study.client.edit({ method: "add_rule", arguments: rule });
   };
   return (
     <div class="card stack">
       <h2>Rules for discovered entities</h2>
-      <p class="faint">Accounts on known platforms and hosted blogs are entities of their own without any rule.</p>
+      <p class="faint">Each account on a known platform is an entity, and so is each hosted blog. They need no rule.</p>
       <Progress of={query} />
       <ul class="list" aria-label="Rules">
         {query.data?.map(({ prefix, boundary }) => (
@@ -34,7 +34,7 @@ export function Rules() {
               <Button
                 class="plain"
                 label={`Remove the rule for ${prefix}`}
-                onClick={() => study.edit({ method: "remove_rule", arguments: { prefix } })}
+                onClick={() => study.client.edit({ method: "remove_rule", arguments: { prefix } })}
               >
                 ✕
               </Button>

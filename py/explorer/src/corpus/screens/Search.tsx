@@ -1,6 +1,7 @@
 // The search in the pages' text.
 
 import { useState } from "preact/hooks";
+import type { Result } from "../../api.ts";
 import { Button, Checkbox, Form, textOf, useLimit, WebLink } from "../../ui/controls.tsx";
 import { counted, folded, sentence, shortUrl } from "../../ui/words.ts";
 import { Panel } from "../entity/Panel.tsx";
@@ -11,14 +12,15 @@ import { useStudy } from "../study.ts";
 const EXAMPLES = [
   ["dam removal", "pages with both words"],
   ['"dam removal"', "that phrase"],
-  ["remov*", "words that begin so"],
+  ["remov*", "words that begin with these letters"],
   ["dam OR weir", "either word"],
   ["dam -beaver", "the first without the second"],
 ];
 
-/** With the words of a query marked. This only guides the eye: the corpus has decided which pages answer it. */
+/** Highlights the words of a query in a text. It only guides the eye: the corpus decides which pages match. */
 function marked(text: string, query: string) {
-  const wanted = folded(query.replaceAll(/(^|\s)(-\S+|OR\b)/g, " ")).match(/[\p{L}\p{N}]+\*?/gu) ?? [];
+  const withoutOperators = query.replaceAll(/(^|\s)(-\S+|OR\b)/g, " ");
+  const wanted = folded(withoutOperators).match(/[\p{L}\p{N}]+\*?/gu) ?? [];
   const isWanted = (word: string) =>
     wanted.some((term) => term.endsWith("*") ? word.startsWith(term.slice(0, -1)) : word === term);
   return text.split(/([\p{L}\p{M}\p{N}]+)/u).map((part, at) =>
@@ -30,13 +32,13 @@ export function Search() {
   const study = useStudy();
   const [navigation, setNavigation] = useState(false);
   const { limit, more } = useLimit(50);
-  const text = study.query.value;
+  const text = study.textQuery.value;
   const among = { statuses: study.filter.value.statuses, date: study.date.value };
   const query = useQuery("search", text ? { query: text, ...among, navigation, limit } : null);
   const hits = query.data;
   return (
     <>
-      <Form class="toolbar" onSubmit={(values) => study.query.value = textOf(values, "query")}>
+      <Form class="toolbar" onSubmit={(values) => study.textQuery.value = textOf(values, "query")}>
         <input
           type="search"
           name="query"
@@ -51,7 +53,7 @@ export function Search() {
         <Button
           disabled={!text}
           title="Download all the pages found"
-          onClick={() => study.download("export_search", { query: text, ...among, navigation })}
+          onClick={() => study.client.download("export_search", { query: text, ...among, navigation })}
         >
           CSV
         </Button>
@@ -67,34 +69,46 @@ export function Search() {
             </p>
           )}
           <ul class="list hits" aria-label="Pages found">
-            {hits?.map((hit) => (
-              <li key={hit.url}>
-                <WebLink url={hit.url}>{marked(hit.title || shortUrl(hit.url), text)}</WebLink>
-                <small>
-                  <Button class="name" onClick={() => study.selection.open(hit.entity)}>{hit.entity_name}</Button> ·
-                  {" "}
-                  {shortUrl(hit.url)}
-                </small>
-                <p>{marked(hit.snippet ?? "", text)}</p>
-              </li>
-            ))}
+            {hits?.map((hit) => <Hit key={hit.url} hit={hit} query={text} />)}
           </ul>
           {more(hits?.length === limit)}
         </div>
         <Panel>
-          <p>Letter case and accents do not matter. Click an entity's name to open its page here.</p>
-          <dl class="keys">
-            {EXAMPLES.map(([example, meaning]) => (
-              <div key={example}>
-                <dt>
-                  <code>{example}</code>
-                </dt>
-                <dd>{meaning}</dd>
-              </div>
-            ))}
-          </dl>
+          <Help />
         </Panel>
       </div>
+    </>
+  );
+}
+
+function Hit({ hit, query }: { hit: Result<"search">[number]; query: string }) {
+  const { selection } = useStudy();
+  return (
+    <li>
+      <WebLink url={hit.url}>{marked(hit.title || shortUrl(hit.url), query)}</WebLink>
+      <small>
+        <Button class="name" onClick={() => selection.open(hit.entity)}>{hit.entity_name}</Button>
+        {` · ${shortUrl(hit.url)}`}
+      </small>
+      <p>{marked(hit.snippet ?? "", query)}</p>
+    </li>
+  );
+}
+
+function Help() {
+  return (
+    <>
+      <p>Letter case and accents do not matter. Click an entity's name to open its page here.</p>
+      <dl class="keys">
+        {EXAMPLES.map(([example, meaning]) => (
+          <div key={example}>
+            <dt>
+              <code>{example}</code>
+            </dt>
+            <dd>{meaning}</dd>
+          </div>
+        ))}
+      </dl>
     </>
   );
 }

@@ -19,8 +19,11 @@ function TableField({ label, onChange }: TableProps) {
   const study = useStudy();
   const choose = async (chosen: File | undefined) => {
     onChange(null);
-    const file = chosen && (await study.upload(chosen))?.[0];
-    const answer = file && await study.ask("columns_of", { file });
+    if (!chosen) return;
+    const contents = await study.client.upload(chosen);
+    if (!contents) return;
+    const [file] = contents;
+    const answer = await study.client.ask("columns_of", { file });
     if (answer) onChange({ file, columns: answer.result });
   };
   return (
@@ -34,7 +37,7 @@ function ColumnChoice(
   { table, ...rest }: { table: Table; label: string; value: string | null; onChange: (column: string | null) => void },
 ) {
   const named = table.columns.map((column): [string, string] => [column, column]);
-  return <Choice options={[[null, "find the column"], ...named]} {...rest} />;
+  return <Choice options={[[null, "detect the column"], ...named]} {...rest} />;
 }
 
 export function TableOfSites() {
@@ -71,7 +74,8 @@ export function TableOfTags() {
     setColumn(null);
     setCategories([]);
   };
-  const load = ({ file }: Table) => study.change("import_codes", { file, column, categories, skip_unknown: skips });
+  const load = ({ file }: Table) =>
+    study.client.change("import_codes", { file, column, categories, skip_unknown: skips });
   return (
     <div class="card stack">
       <h2>Load tags from a spreadsheet</h2>

@@ -10,15 +10,16 @@ import { type Column, columnsOf, type Layout } from "./columns.tsx";
 import { Cursor } from "./cursor.ts";
 import { useScroll } from "./scroll.ts";
 
-/** Rows are asked for in steps of so many, with one more step on each side. */
+/** Rows are loaded in blocks of this size. One more block is loaded on each side of those in view. */
 const STEP = 15;
+/** The width of the column of checkboxes, as in table.css. */
 const TICK_WIDTH = 34;
 
 interface Props {
   layout: Layout;
   /** What to say if there is no row. */
   empty: ComponentChildren;
-  /** What stands under the table. */
+  /** What to show under the table. */
   children?: ComponentChildren;
 }
 
@@ -45,22 +46,22 @@ export function EntityTable({ layout, empty, children }: Props) {
     scroll.measure();
   }, [loaded?.total]);
   useEffect(() => cursor.rewind(), [filter, order]);
-  useEffect(() => void (loaded && cursor.followOpened()), [selection.opened.value, !loaded]);
-  // Prospecting begins at once. A user who is going through the tabs by keyboard comes down with the arrow.
+  useEffect(() => {
+    if (loaded) cursor.followOpened();
+  }, [selection.opened.value, !loaded]);
+  // The Prospect screen opens its first entity at once.
   useEffect(() => {
     const box = scroll.element.current;
     if (layout !== "prospect" || !box) return;
-    if (!(box.getRootNode() as ShadowRoot).activeElement?.matches(":focus-visible")) box.focus({ preventScroll: true });
+    // A user who is moving through the tabs by keyboard keeps the focus there, and comes down with the arrow key.
+    const isUsingKeyboard = (box.getRootNode() as ShadowRoot).activeElement?.matches(":focus-visible");
+    if (!isUsingKeyboard) box.focus({ preventScroll: true });
     selection.open(null);
     cursor.goToFirst();
   }, []);
 
   const columns = columnsOf(layout, loaded?.categories ?? [], study.tags.value);
-  const widths = columns.map(({ width, grows }) => grows ? `minmax(${width}px, 1fr)` : `${width}px`);
-  const style = {
-    "--columns": `${TICK_WIDTH}px ${widths.join(" ")}`,
-    minWidth: `${columns.reduce((sum, { width }) => sum + width, TICK_WIDTH)}px`,
-  };
+  const style = gridStyle(columns);
   const tickedCount = selection.ticked.value.size;
 
   return (
@@ -120,16 +121,28 @@ export function EntityTable({ layout, empty, children }: Props) {
   );
 }
 
+function gridStyle(columns: Column[]) {
+  const widths = columns.map(({ width, grows }) => grows ? `minmax(${width}px, 1fr)` : `${width}px`);
+  return {
+    "--columns": `${TICK_WIDTH}px ${widths.join(" ")}`,
+    minWidth: `${columns.reduce((sum, { width }) => sum + width, TICK_WIDTH)}px`,
+  };
+}
+
 function Header({ column }: { column: Column }) {
   const { order } = useStudy().list.value;
   const isSorted = order.value.column === column.name;
   const { descending } = order.value;
-  const sort = () => order.value = { column: column.name, descending: isSorted ? !descending : !!column.isNumber };
+  const direction = descending ? "descending" : "ascending";
+  const sort = () => {
+    // The first click puts the largest numbers first, or sorts texts from A to Z. The next click reverses the order.
+    order.value = { column: column.name, descending: isSorted ? !descending : Boolean(column.isNumber) };
+  };
   return (
     <span
       role="columnheader"
       class={column.isNumber ? "number" : undefined}
-      aria-sort={isSorted ? descending ? "descending" : "ascending" : undefined}
+      aria-sort={isSorted ? direction : undefined}
     >
       <button type="button" class="cut" title={column.about ?? column.title} onClick={sort}>{column.title}</button>
     </span>
@@ -148,12 +161,14 @@ interface RowProps {
 function EntityRow({ row, position, top, columns, hasCursor, onClick }: RowProps) {
   const { selection } = useStudy();
   const isTicked = selection.ticked.value.has(row.id);
+  // ARIA counts rows from 1, and the header is the first.
+  const rowIndex = position + 2;
   return (
     <div
       id={`entity-${row.id}`}
       class={hasCursor ? "row cursor" : "row"}
       role="row"
-      aria-rowindex={position + 2}
+      aria-rowindex={rowIndex}
       aria-selected={isTicked || selection.opened.value === row.id}
       style={{ top: `${top}px` }}
       onClick={(event) => onClick(event, (event.target as Element).closest(".tick") !== null)}

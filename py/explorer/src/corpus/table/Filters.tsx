@@ -13,7 +13,7 @@ interface Option {
   change: Partial<Filter>;
 }
 
-/** Whether a filter asks for more than some statuses. */
+/** Whether a filter has any condition besides its statuses. */
 export function isNarrowed(filter: Filter): boolean {
   return Boolean(filter.search?.trim() || filter.tags?.length || filter.crawled !== undefined);
 }
@@ -25,6 +25,7 @@ export function Filters({ among, children }: { among?: Status[]; children?: Comp
   const groups = optionsOf(study.tags.value, conditions);
   const options = groups.flatMap(([, members]) => members);
   const choose = (list: HTMLSelectElement) => {
+    // The list's first item is its title.
     const chosen = options[list.selectedIndex - 1];
     list.selectedIndex = 0;
     if (chosen) study.setFilter(chosen.change);
@@ -86,7 +87,7 @@ function described({ category, value }: TagCondition): string {
   return `${category ?? "tag"}: ${value}`;
 }
 
-/** A condition takes the place of any other on its category. */
+/** The groups of options in the list of filters. A new condition replaces any other on the same category. */
 function optionsOf(tags: Tags, conditions: TagCondition[]): [string, Option[]][] {
   const option = (condition: TagCondition, text = described(condition)) => ({
     text,

@@ -30,7 +30,7 @@ const STATUS: Column = {
 const CITED_BY: Column = {
   name: "indegree",
   title: "Cited by",
-  about: "How many IN and UNDECIDED entities cite it: its indegree",
+  about: "How many IN and UNDECIDED entities cite this entity (its indegree)",
   width: 96,
   isNumber: true,
   text: (row) => number(row.indegree),
@@ -38,7 +38,7 @@ const CITED_BY: Column = {
 const CITES: Column = {
   name: "outdegree",
   title: "Cites",
-  about: "How many entities it cites: its outdegree",
+  about: "How many entities this entity cites (its outdegree)",
   width: 72,
   isNumber: true,
   text: (row) => number(row.outdegree),
@@ -60,10 +60,17 @@ const PREFIXES: Column = {
   text: (row) => row.prefixes.join("  "),
 };
 
-/** About enough for a category's name and for its usual values. */
+// These are in pixels.
+const LETTER_WIDTH = 8;
+const CELL_PADDING = 18;
+const MAX_TAG_WIDTH = 240;
+
+/** A width that is about enough for a category's name and for its values. */
 function widthFor(name: string, values: Count[]): number {
-  const letters = Math.max(1.15 * (name.length + 2), ...values.map(({ value }) => value.length));
-  return Math.round(Math.min(18 + 8 * letters, 240));
+  // The header is in bold, and may end with a space and an arrow.
+  const headerLetters = 1.15 * (name.length + 2);
+  const letters = Math.max(headerLetters, ...values.map(({ value }) => value.length));
+  return Math.round(Math.min(CELL_PADDING + LETTER_WIDTH * letters, MAX_TAG_WIDTH));
 }
 
 export type Layout = "full" | "prospect" | "compact";

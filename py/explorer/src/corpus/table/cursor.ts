@@ -9,17 +9,17 @@ import type { Study } from "../study.ts";
 /** The table as it was last drawn. */
 export interface Drawn {
   rows?: Rows;
-  /** What those rows are an answer to. They may be of an earlier filter. */
+  /** The request that gave those rows. It may have an earlier filter. */
   request?: Arguments<"rows">;
   rowsInView: number;
   reveal: (position: number) => void;
 }
 
 export class Cursor {
-  /** It follows an entity and not a position, as rows come and go. */
+  /** The cursor follows an entity and not a position, because rows come and go. */
   readonly id = signal<number | null>(null);
   drawn: Drawn = { rowsInView: 0, reveal: () => {} };
-  /** Where it last was, to go on from there if its row leaves the table. */
+  /** The cursor goes on from this position if its row leaves the table. */
   private lastPosition = 0;
   private lastCommand: Promise<unknown> = Promise.resolve();
 
@@ -28,7 +28,10 @@ export class Cursor {
   /** Commands wait for one another, so that a quick key never acts on where the cursor was before. */
   private run(command: () => unknown) {
     const filter = this.study.filter.value;
-    this.lastCommand = this.lastCommand.then(() => filter === this.study.filter.value && command());
+    this.lastCommand = this.lastCommand.then(async () => {
+      // A command is dropped if the filter changed while it waited.
+      if (filter === this.study.filter.value) await command();
+    });
   }
 
   private get list() {
@@ -38,26 +41,26 @@ export class Cursor {
   /** The rows in the browser, unless they are of another filter or order. */
   private get loaded(): Rows | undefined {
     const { rows, request } = this.drawn;
-    const isCurrent = request &&
-      JSON.stringify([request.filter, request.order]) === JSON.stringify(Object.values(this.list));
-    return isCurrent ? rows : undefined;
+    if (!request) return undefined;
+    const drawnList = { filter: request.filter, order: request.order };
+    return JSON.stringify(drawnList) === JSON.stringify(this.list) ? rows : undefined;
   }
 
   private rowOf(id: number | null): Row | undefined {
     return this.loaded?.rows.find((row) => row.id === id);
   }
 
-  /** With none, the entity is not in the table. */
+  /** Returns null if the entity is not in the table. */
   private async positionOf(id: number | null): Promise<number | null> {
     if (id === null) return null;
     const row = this.rowOf(id);
     if (row) return this.loaded!.offset + this.loaded!.rows.indexOf(row);
-    return await this.study.read("position", { ...this.list, id });
+    return await this.study.client.read("position", { ...this.list, id });
   }
 
   private async idsBetween(start: number, end?: number): Promise<number[]> {
     const { filter } = this.list;
-    const ids = await this.study.read("ids", { ...this.list, start, end });
+    const ids = await this.study.client.read("ids", { ...this.list, start, end });
     return ids && filter === this.list.filter ? ids : [];
   }
 
@@ -69,18 +72,19 @@ export class Cursor {
     return (await this.idsBetween(-1))[0];
   }
 
-  /** The entity some rows from another, which stops at the table's ends. Rows may have gone since they were counted. */
+  /** The entity `step` rows away from `id`. Past the start or the end of the table, it is the first or the last. */
   private async idBeside(id: number, step: number): Promise<number | undefined> {
     const row = this.rowOf(id);
     const known = row && this.loaded!.rows[this.loaded!.rows.indexOf(row) + step];
     if (known) return known.id;
-    const position = await this.study.read("position", { ...this.list, id });
+    const position = await this.study.client.read("position", { ...this.list, id });
+    let wanted = (position ?? this.lastPosition) + step;
     // If the row has gone, the one after it has taken its place.
-    const wanted = position === null ? this.lastPosition + (step > 0 ? step - 1 : step) : position + step;
+    if (position === null && step > 0) wanted -= 1;
     return await this.idAt(Math.max(wanted, 0)) ?? await this.lastId();
   }
 
-  private async goTo(id: number | undefined, ticks = false) {
+  private async goTo(id: number | undefined, { ticks = false } = {}) {
     if (id === undefined) return;
     const { selection } = this.study;
     if (ticks) await this.tickUpTo(id);
@@ -104,7 +108,7 @@ export class Cursor {
     this.drawn.reveal(position);
   }
 
-  /** An entity that was opened from the network or from a list of ties comes into view. */
+  /** Moves to an entity that was opened from the network or from a list of ties. */
   followOpened() {
     this.run(async () => {
       const opened = this.study.selection.opened.value;
@@ -114,7 +118,7 @@ export class Cursor {
     });
   }
 
-  /** For a new filter or order. */
+  /** Scrolls back to the top, after a change of filter or order. */
   rewind() {
     this.lastPosition = 0;
     this.drawn.reveal(0);
@@ -147,47 +151,63 @@ export class Cursor {
     const { selection } = this.study;
     const opened = selection.opened.value;
     // A decision that will be refused must not move on.
-    if (opened === null || this.study.connection.isSilent?.value) {
+    if (opened === null || this.study.client.connection.isBusy?.value) {
       return this.study.setStatus(selection.ids.value, status);
     }
-    if (await this.positionOf(opened) === null) return this.study.fail("The entity that is open is not in this table.");
+    if (await this.positionOf(opened) === null) {
+      return this.study.client.fail("The entity that is open is not in this table.");
+    }
     const next = await this.idBeside(opened, 1);
     this.study.setStatus([opened], status);
     if (next === opened) selection.open(null);
     else await this.goTo(next);
   }
 
+  private async moveBy(step: number, event: KeyboardEvent) {
+    const id = this.id.value;
+    const next = id === null ? await this.idAt(0) : await this.idBeside(id, step);
+    await this.goTo(next, { ticks: event.shiftKey });
+  }
+
+  private async toggleCurrent() {
+    const position = await this.positionOf(this.id.value);
+    if (position !== null) this.study.toggle(this.id.value!);
+  }
+
+  private openCurrent() {
+    if (this.id.value !== null) this.study.selection.open(this.id.value);
+  }
+
+  private visitHomePage() {
+    const address = this.rowOf(this.study.selection.ids.value[0] ?? null)?.home_page;
+    if (address && isWebAddress(address)) open(address, "_blank", "noreferrer");
+  }
+
   private commandFor(key: string, event: KeyboardEvent): (() => unknown) | undefined {
-    const { selection } = this.study;
     const page = this.drawn.rowsInView - 1;
     const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, j: 1, k: -1 }[key];
-    if (step) {
+    if (step) return () => this.moveBy(step, event);
+    if (Object.hasOwn(DECISIONS, key)) {
       return async () => {
-        const id = this.id.value;
-        await this.goTo(id === null ? await this.idAt(0) : await this.idBeside(id, step), event.shiftKey);
+        // A key that is held down must not decide on entities that nobody has seen.
+        if (!event.repeat) await this.decide(DECISIONS[key]);
       };
     }
-    // A key that is held down must not decide on entities that nobody has seen.
-    if (Object.hasOwn(DECISIONS, key)) return () => event.repeat || this.decide(DECISIONS[key]);
     switch (key) {
       case "Home":
         return async () => this.goTo(await this.idAt(0));
       case "End":
         return async () => this.goTo(await this.lastId());
       case "Escape":
-        return () => selection.open(null);
+        return () => this.study.selection.open(null);
       case " ":
-        return async () => await this.positionOf(this.id.value) !== null && this.study.toggle(this.id.value!);
+        return () => this.toggleCurrent();
       case "Enter":
-        return () => this.id.value !== null && selection.open(this.id.value);
+        return () => this.openCurrent();
       case "t":
-        this.study.typedAhead = "";
         return () => this.study.startTagging();
       case "v":
-        return () => {
-          const address = this.rowOf(selection.ids.value[0] ?? null)?.home_page;
-          if (address && isWebAddress(address)) open(address, "_blank", "noreferrer");
-        };
+        return () => this.visitHomePage();
     }
   }
 
@@ -204,6 +224,8 @@ export class Cursor {
     } else {
       const command = this.commandFor(key, event);
       if (!command) return;
+      // The command may have to wait, but the next letters already belong to the tag.
+      if (key === "t") this.study.typedAhead = "";
       this.run(command);
     }
     event.preventDefault();

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 /** As in table.css. The header is as high as a row. */
 export const ROW_HEIGHT = 30;
-/** Browsers make no element much higher. A longer list scrolls by more than one pixel for each. */
+/** Browsers cannot make an element much higher. In a longer list, the rows move faster than the scroll position. */
 const MAX_HEIGHT = 15_000_000;
 
 export function useScroll(rowCount: number) {
