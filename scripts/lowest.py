@@ -22,7 +22,7 @@ def main() -> None:
     for group, lines in groups.items():
         for line in lines:
             requirement = Requirement(line)
-            # An extra of our own, whose dependencies are printed in their turn.
+            # This line names another of our extras, whose dependencies are printed with that group.
             if requirement.name == project["name"]:
                 continue
             floor = floor_of(requirement)
