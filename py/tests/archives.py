@@ -12,15 +12,15 @@ from warcio.warcwriter import WARCWriter
 from web import Reply
 
 
-class Shot(NamedTuple):
-    """One capture."""
+class Capture(NamedTuple):
+    """What a site answered for one URL at one time."""
 
     url: str
     date: str
     body: str = "<p>Some words"
     status: int = 200
     headers: dict | None = None
-    #: As wget writes one, which names its original by the digest alone.
+    #: Whether to write a revisit record as wget does, which names its original only by the digest.
     is_revisit: bool = False
 
     @property
@@ -37,10 +37,11 @@ def utc(date):
 
 
 def moved(url, date, target, status=301):
-    return Shot(url, date, "", status, {"Location": target})
+    return Capture(url, date, "", status, {"Location": target})
 
 
-def key(url):
+def url_key(url):
+    """What the spellings of a URL have in common. Archives look URLs up by such a key."""
     return re.sub(r"^(https?://)?(www\.)?", "", url.lower()).rstrip("/")
 
 
@@ -48,82 +49,93 @@ def query_of(url):
     return dict(parse_qsl(urlsplit(url).query))
 
 
-def rows(crawl, *columns):
+def outcomes_by_url(crawl, *columns):
     """For each URL, its outcome and these columns."""
     return {url: tuple(rest) for url, *rest in crawl.pages.select("url", "outcome", *columns).rows()}
 
 
-def write_warc(path, shots):
+def write_warc(path, captures):
     with path.open("wb") as file:
         writer = WARCWriter(file, gzip=True)
-        for shot in shots:
-            body = shot.body.encode()
-            headers = {"Content-Type": "text/html", "Content-Length": str(len(body)), **(shot.headers or {})}
-            head = StatusAndHeaders(f"{shot.status} Status", list(headers.items()), protocol="HTTP/1.1")
-            date = {"WARC-Date": f"{shot.time:%Y-%m-%dT%H:%M:%SZ}"}
+        for capture in captures:
+            body = capture.body.encode()
+            headers = {"Content-Type": "text/html", "Content-Length": str(len(body)), **(capture.headers or {})}
+            head = StatusAndHeaders(f"{capture.status} Status", list(headers.items()), protocol="HTTP/1.1")
+            date = {"WARC-Date": f"{capture.time:%Y-%m-%dT%H:%M:%SZ}"}
             record = writer.create_warc_record(
-                shot.url, "response", io.BytesIO(body), http_headers=head, warc_headers_dict=date
+                capture.url, "response", io.BytesIO(body), http_headers=head, warc_headers_dict=date
             )
-            if shot.is_revisit:
+            if capture.is_revisit:
                 fields = {**date, "WARC-Payload-Digest": record.rec_headers["WARC-Payload-Digest"]}
-                record = writer.create_warc_record(shot.url, "revisit", http_headers=head, warc_headers_dict=fields)
+                record = writer.create_warc_record(capture.url, "revisit", http_headers=head, warc_headers_dict=fields)
             writer.write_record(record)
 
 
 class Wayback:
     """Answers as the Wayback Machine does: it redirects to the nearest capture, whatever its spelling."""
 
-    def __init__(self, shots, rows_at_a_time=1000):
-        self.shots, self.rows_at_a_time = list(shots), rows_at_a_time
+    def __init__(self, captures, rows_at_a_time=1000):
+        self.captures = list(captures)
+        self.rows_at_a_time = rows_at_a_time
 
     def __call__(self, request):
         if urlsplit(request.url).path == "/cdx/search/cdx":
             return self.index(query_of(request.url))
         asked = re.fullmatch(r"\w+://[^/]+/web/(\d{14})id_/(.+)", request.url)
-        shot = asked and self.nearest(asked[2], dt.datetime.strptime(asked[1] + "Z", "%Y%m%d%H%M%S%z"))
-        if not shot:
+        capture = asked and self.nearest(asked[2], dt.datetime.strptime(asked[1] + "Z", "%Y%m%d%H%M%S%z"))
+        if not capture:
             return Reply("not in the archive", 404)
-        if shot.timestamp != asked[1]:
-            return Reply("", 302, {"Location": f"/web/{shot.timestamp}id_/{shot.url}"})
-        return self.replay(shot)
+        if capture.timestamp != asked[1]:
+            return Reply("", 302, {"Location": f"/web/{capture.timestamp}id_/{capture.url}"})
+        return self.replay(capture)
 
     def nearest(self, url, time):
-        shots = [shot for shot in self.shots if key(shot.url) == key(url)]
-        return min(shots, key=lambda shot: abs(shot.time - time), default=None)
+        captures = [capture for capture in self.captures if url_key(capture.url) == url_key(url)]
+        return min(captures, key=lambda capture: abs(capture.time - time), default=None)
 
-    def replay(self, shot):
-        headers = {f"X-Archive-Orig-{name}": value for name, value in (shot.headers or {}).items()}
+    def replay(self, capture):
+        headers = {f"X-Archive-Orig-{name}": value for name, value in (capture.headers or {}).items()}
         if target := headers.pop("X-Archive-Orig-Location", None):
-            headers["Location"] = f"/web/{shot.timestamp}id_/{urljoin(shot.url, target)}"
-        headers["Memento-Datetime"] = format_datetime(shot.time, usegmt=True)
-        headers["Link"] = f'<{shot.url}>; rel="original"'
-        return Reply(shot.body, shot.status, headers)
+            headers["Location"] = f"/web/{capture.timestamp}id_/{urljoin(capture.url, target)}"
+        headers["Memento-Datetime"] = format_datetime(capture.time, usegmt=True)
+        headers["Link"] = f'<{capture.url}>; rel="original"'
+        return Reply(capture.body, capture.status, headers)
 
     def index(self, query):
-        wanted = key(query["url"])
-        lines = sorted(
-            f"{key(shot.url)} {shot.timestamp} {shot.url} text/html {shot.status} DIGEST -"
-            for shot in self.shots
-            if (key(shot.url) == wanted if query["matchType"] == "exact" else key(shot.url).startswith(wanted))
-            and query.get("from", "0") <= shot.timestamp <= query.get("to", "9")
-        )
+        wanted = url_key(query["url"])
+        lines = []
+        for capture in self.captures:
+            key = url_key(capture.url)
+            matches = key == wanted if query["matchType"] == "exact" else key.startswith(wanted)
+            if matches and query.get("from", "0") <= capture.timestamp <= query.get("to", "9"):
+                lines.append(f"{key} {capture.timestamp} {capture.url} text/html {capture.status} DIGEST -")
+        lines.sort()
+
         start = int(query.get("resumeKey", 0))
         end = start + self.rows_at_a_time
-        return "\n".join(lines[start:end] + (["", str(end)] if end < len(lines) else []))
+        part = lines[start:end]
+        if end < len(lines):
+            # After an empty line comes the key with which to ask for the rest.
+            part += ["", str(end)]
+        return "\n".join(part)
 
 
 class TimeGate(Wayback):
-    """Speaks only Memento, under /gate/."""
+    """An archive that has only the Memento protocol, under /gate/."""
 
     def __call__(self, request):
         _, _, _, kind, rest = request.url.split("/", 4)
         date = request.headers["Accept-Datetime"]
-        if kind == "gate" and date and (shot := self.nearest(rest, parsedate_to_datetime(date))):
-            place = f"/copy/{self.shots.index(shot)}"
+        if kind == "gate" and date and (capture := self.nearest(rest, parsedate_to_datetime(date))):
+            place = f"/copy/{self.captures.index(capture)}"
             return Reply("", 302, {"Location": place, "Link": f'</map/{rest}>; rel="timemap"'})
         if kind == "copy":
-            return self.replay(self.shots[int(rest)])
+            return self.replay(self.captures[int(rest)])
         if kind == "map":
-            dates = [format_datetime(shot.time, usegmt=True) for shot in self.shots if key(shot.url) == key(rest)]
+            dates = [
+                format_datetime(capture.time, usegmt=True)
+                for capture in self.captures
+                if url_key(capture.url) == url_key(rest)
+            ]
             return ",\n".join(f'</copy/x>; rel="memento"; datetime="{date}"' for date in dates)
         return Reply("no such thing", 404)

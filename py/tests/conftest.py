@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from web import Web
 
 ROOT = Path(__file__).resolve().parents[2]
-#: The proxy of the fixture `web` plays these too.
+#: The fixture `web` also answers for these hosts, so its certificate must name them.
 ARCHIVE_HOSTS = ["web.archive.org", "arquivo.pt", "index.commoncrawl.org", "data.commoncrawl.org"]
 
 
@@ -24,7 +24,7 @@ def ctrl_c():
 
 
 class SharedPath(type(ROOT)):
-    """A path in the outside test data. Whatever `/` names below it is required to exist."""
+    """A path in the outside test data. A path that is joined to it with `/` must exist, as `require` checks."""
 
     def __truediv__(self, name):
         path = super().__truediv__(name)
@@ -39,7 +39,7 @@ def shared():
 
 
 def require(present, what):
-    """CI is expected to have everything, so there a test fails where it would elsewhere be skipped."""
+    """Skips the test if something that it needs is missing. In CI, which should have everything, the test fails."""
     if not present:
         if "CI" in os.environ:
             pytest.fail(f"{what} is missing")
@@ -49,7 +49,7 @@ def require(present, what):
 
 @pytest.fixture(scope="session", autouse=True)
 def settings_folder(tmp_path_factory):
-    """Keeps the key that seals the user's leave out of the real one."""
+    """Keeps the tests out of the user's real settings folder, which holds the key that signs permissions."""
     os.environ["XDG_CONFIG_HOME"] = str(tmp_path_factory.mktemp("settings"))
 
 
@@ -60,7 +60,7 @@ def chromium():
 
 @pytest.fixture
 def page(chromium):
-    """A tab of a small laptop. An error of a script in it fails the test."""
+    """A browser tab, of the size of a small laptop's screen. Any script error in it fails the test."""
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
         browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
@@ -107,8 +107,9 @@ def command(folder):
 
 @pytest.fixture
 def web(monkeypatch, tmp_path):
-    """Invented hosts, behind a proxy to which every request goes but those to loopback."""
-    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    """A web of invented hosts. Its server is the proxy for every request, except those to 127.0.0.1."""
+    authority = trustme.CA()
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("a.example", "www.a.example", *ARCHIVE_HOSTS).configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))

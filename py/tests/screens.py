@@ -1,4 +1,4 @@
-"""Working the explorer in a browser, as its user would."""
+"""Helpers that use the explorer in a browser, as a person would."""
 
 from playwright.sync_api import expect
 
@@ -25,32 +25,33 @@ def panel(page):
     return page.get_by_role("complementary")
 
 
-def says(page, text):
+def expect_status(page, text):
     expect(page.locator(".status-bar").get_by_role("status")).to_contain_text(text)
 
 
 def search(page, text, count):
+    """Searches the table, and waits until it has `count` entities."""
     page.get_by_label("Search names and prefixes").fill(text)
     expect(page.locator(".count")).to_contain_text(f"{count} entit")
 
 
 def download(page, name):
-    """Gives the path of the file, in the working folder."""
+    """Clicks a button, saves its download in the working folder, and returns the file's name."""
     with page.expect_download() as started:
         button(page, name).click()
     started.value.save_as(started.value.suggested_filename)
     return started.value.suggested_filename
 
 
-def drawn(canvas):
+def wait_for_picture(canvas):
     """Waits for a network, and gives its picture."""
     expect(canvas).to_have_attribute("aria-busy", "false")
     return canvas.evaluate("canvas => canvas.toDataURL()")
 
 
-def spots_of(canvas, color):
+def pixels_with_color(canvas, color):
     """The places at which a network has exactly this colour, such as `#ff0000`."""
-    drawn(canvas)
+    wait_for_picture(canvas)
     find = """(canvas, color) => {
         const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
         const spots = [];
@@ -66,5 +67,5 @@ def spots_of(canvas, color):
 
 def click_node(canvas, color):
     """Clicks the one node that has this colour."""
-    spots = spots_of(canvas, color)
+    spots = pixels_with_color(canvas, color)
     canvas.click(position={axis: sum(spot[axis] for spot in spots) / len(spots) for axis in "xy"})

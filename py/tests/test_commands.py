@@ -1,3 +1,5 @@
+"""The commands that join, filter and rank tables, run as real processes."""
+
 import csv
 import gzip
 import io
@@ -84,9 +86,8 @@ def test_rank_gives_the_published_ranks(command, shared):
     assert result.stdout.splitlines()[1] == "PZSL 1848,7.6725"
     assert "line 2291" in result.stderr
     ours = {row["id"]: float(row["rank"]) for row in csv.DictReader(io.StringIO(result.stdout))}
-    published = [
-        line.split(",", 1) for line in (shared / "identifiers/rank_ids_small.csv").read_text().splitlines()[1:]
-    ]
+    lines = (shared / "identifiers/rank_ids_small.csv").read_text().splitlines()
+    published = [line.split(",", 1) for line in lines[1:]]
     assert sum(abs(ours.get(id.strip(), 0) - float(rank)) < 1e-6 for rank, id in published) == 996
 
 
@@ -128,7 +129,8 @@ def test_a_closed_pipe_ends_it_quietly(folder):
     with start("filter", "a.fr", "many.csv") as process:
         assert process.stdout.readline() == b"url\n"
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert process.stderr.read() == b""
+        assert process.wait() == 0
 
 
 @posix_only
@@ -139,7 +141,8 @@ def test_a_signal_stops_it_and_leaves_no_file(folder, number):
         while not any(path.stat().st_size for path in folder.iterdir()):
             time.sleep(0.01)
         process.send_signal(number)
-        assert (process.wait(timeout=30), process.stderr.read()) == (128 + number, b"")
+        assert process.wait(timeout=30) == 128 + number
+        assert process.stderr.read() == b""
     assert not list(folder.iterdir())
 
 
@@ -148,23 +151,23 @@ def test_a_full_disk_is_reported(command):
     assert "/dev/full: No space left" in command(*JOIN, "-o", "/dev/full", files=FILES, status=1).stderr
 
 
-def test_bars(monkeypatch):
+def test_counts_are_drawn_as_bars_that_fit_the_terminal(monkeypatch):
     monkeypatch.setenv("COLUMNS", "33")
-    assert (
-        bars([("left\x1b", 3000), ("", 1000)])
-        == f"left     3,000   75.0%  {'■' * 8}\n(empty)  1,000   25.0%  {'■' * 3}\n"
-    )
+    chart = bars([("left\x1b", 3000), ("", 1000)])
+    assert chart == f"left     3,000   75.0%  {'■' * 8}\n(empty)  1,000   25.0%  {'■' * 3}\n"
     assert bars([]) == ""
 
 
 @pytest.mark.parametrize("name", ["pages.xls", "a folder"])
 def test_a_bad_output_is_refused_before_the_work(command, folder, web, name):
     (folder / "a folder").mkdir()
-    assert name in command("crawl", "a.example", "-o", name, status=2).stderr and not web.requests
+    assert name in command("crawl", "a.example", "-o", name, status=2).stderr
+    assert not web.requests
 
 
 def test_a_corpus_is_told_how_to_read_and_writes_no_formula(command):
     files = {"sites.txt": "url^=1+1\na.example^ж\n".encode("koi8-r")}
     command("corpus", "add", "c.linkweave", "sites.txt", "--tags", "=1+1", "-d^", "--encoding=koi8-r", files=files)
     header, row = command("corpus", "entities", "c.linkweave").stdout.splitlines()
-    assert header.endswith(",'=1+1") and row.endswith(",ж")
+    assert header.endswith(",'=1+1")
+    assert row.endswith(",ж")

@@ -8,19 +8,23 @@ import polars as pl
 import pytest
 from conftest import ROOT
 
-FILES = ROOT / "docs/data/web-graph/vertices.txt", ROOT / "docs/data/web-graph/edges.txt"
+VERTICES = ROOT / "docs/data/web-graph/vertices.txt"
+EDGES = ROOT / "docs/data/web-graph/edges.txt"
 
 
 def test_a_table_of_entities_with_a_warning_and_a_summary(capsys):
     with pytest.warns(lw.LinkweaveWarning, match='5 entities .*"social.example/dailyledger"'):
-        graph = lw.Graph.from_common_crawl([FILES[0]], iter([str(FILES[1])]), ROOT / "docs/data/medias.csv")
-    assert len(graph) == 12 and graph.nodes()["id"].dtype == pl.Int64
+        graph = lw.Graph.from_common_crawl([VERTICES], iter([str(EDGES)]), ROOT / "docs/data/medias.csv")
+    assert len(graph) == 12
+    assert graph.nodes()["id"].dtype == pl.Int64
     assert graph.dropped_links == 10 and "10 links dropped" in capsys.readouterr().err
 
 
 def test_neighbours_make_ids_text_and_keep_the_users_columns():
     table = pl.DataFrame({"id": [7], "site": ["redkite.example"], "neighbour": ["next door"]})
-    graph = lw.Graph.from_common_crawl(*FILES, entities=lw.Matcher(table, id="id"), neighbours=True, quiet=True)
+    graph = lw.Graph.from_common_crawl(
+        VERTICES, EDGES, entities=lw.Matcher(table, id="id"), neighbours=True, quiet=True
+    )
     assert pickle.loads(pickle.dumps(graph)).nodes().select("id", "neighbour", "neighbour_given").rows() == [
         ("7", False, "next door"),
         ("commonfield.example", True, None),
@@ -30,21 +34,21 @@ def test_neighbours_make_ids_text_and_keep_the_users_columns():
 
 def test_the_entities_of_a_corpus(corpus):
     corpus.add(["https://www.harbourpost.example", "https://oldoak.example"])
-    graph = lw.Graph.from_common_crawl(*FILES, corpus.matcher("all"), neighbours=True)
+    graph = lw.Graph.from_common_crawl(VERTICES, EDGES, corpus.matcher("all"), neighbours=True)
     assert graph.nodes().select("name", "indegree").rows() == [
         ("Harbourpost.example", 2),
         ("Oldoak.example", 1),
         (None, 0),
     ]
     with pytest.raises(TypeError, match=r"corpus\.matcher"):
-        lw.Graph.from_common_crawl(*FILES, corpus)
+        lw.Graph.from_common_crawl(VERTICES, EDGES, corpus)
 
 
-def test_errors():
+def test_swapped_or_missing_files_are_refused():
     with pytest.raises(lw.LinkweaveError, match=r"edges\.txt, line 1: .* give the vertices first"):
-        lw.Graph.from_common_crawl(*reversed(FILES), ["a.example"])
+        lw.Graph.from_common_crawl(EDGES, VERTICES, ["a.example"])
     with pytest.raises(FileNotFoundError):
-        lw.Graph.from_common_crawl(FILES[0], "absent/*.gz", ["a.example"])
+        lw.Graph.from_common_crawl(VERTICES, "absent/*.gz", ["a.example"])
 
 
 def test_the_workshops_graph_of_urls(shared):
@@ -68,4 +72,5 @@ def test_real_host_names_go_where_the_matcher_sends_them(shared, folder):
     matcher = lw.Matcher(["twitter.com", "facebook.com", "youtube.com", "wikipedia.org", "www.gov.uk", ".de", "t.me"])
     owners = matcher.match([".".join(reversed(name.split("."))) for name in names])
     hosts = lw.Graph.from_common_crawl("vertices", "edges", matcher).nodes()["internal_links"].to_list()
-    assert hosts == [owners.count(entity) for entity in range(7)] and all(hosts)
+    assert hosts == [owners.count(entity) for entity in range(7)]
+    assert all(hosts)

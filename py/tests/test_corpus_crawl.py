@@ -14,10 +14,12 @@ import polars as pl
 import pytest
 from web import Reply, in_turn, links, redirect
 
-A, B, C = "http://a.example", "http://b.example", "http://c.example"
+A = "http://a.example"
+B = "http://b.example"
+C = "http://c.example"
 
 
-def asked(web):
+def requested_pages(web):
     return sorted(url for url in web.urls() if not url.endswith("robots.txt"))
 
 
@@ -25,7 +27,7 @@ def page_links(corpus):
     return sorted(corpus.links().select("source", "target").rows())
 
 
-def until(condition):
+def wait_until(condition):
     deadline = time.monotonic() + 30
     while not condition():
         assert time.monotonic() < deadline
@@ -40,7 +42,7 @@ def test_each_job_stays_in_its_entity(corpus, web):
     }
     a, b, blog = corpus.add([A, B, f"{A}/blog"])
     jobs = corpus.crawl([a, b], delay=0, text=True)
-    assert asked(web) == [f"{A}/", f"{A}/1", f"{B}/"]
+    assert requested_pages(web) == [f"{A}/", f"{A}/1", f"{B}/"]
     assert jobs.select("id", "status", "pages", "links", "suspicious").rows() == [
         (a, "finished", 2, 7, True),
         (b, "finished", 1, 1, True),
@@ -62,7 +64,7 @@ def test_each_job_stays_in_its_entity(corpus, web):
     assert json.loads(corpus.history()["settings"][-1])["depth"] == 1
 
 
-def test_deeper_reuses_and_refresh_replaces_but_never_erases(corpus, web):
+def test_a_deeper_crawl_reuses_pages_and_a_failed_refresh_erases_none(corpus, web):
     web.pages |= {
         f"{A}/": in_turn(links("/1", "/old", "/none", B), links("/1", "/old", "/none", C)),
         f"{A}/1": in_turn(links("/2", B), Reply("", 500)),
@@ -72,7 +74,7 @@ def test_deeper_reuses_and_refresh_replaces_but_never_erases(corpus, web):
     corpus.add(A)
     corpus.crawl(delay=0)
     assert corpus.crawl(depth=2, delay=0)["pages"].item() == 3
-    assert asked(web) == [f"{A}/", f"{A}/1", f"{A}/2", f"{A}/none", f"{A}/old"]
+    assert requested_pages(web) == [f"{A}/", f"{A}/1", f"{A}/2", f"{A}/none", f"{A}/old"]
     before = page_links(corpus)
     with pytest.warns(lw.LinkweaveWarning, match="1 page failed for a reason that may pass"):
         job = corpus.crawl(refresh=True, delay=0, retries=0)["job"].item()
@@ -81,7 +83,8 @@ def test_deeper_reuses_and_refresh_replaces_but_never_erases(corpus, web):
     assert weights == {corpus.entity_of(B): 2, corpus.entity_of(C): 1}
     assert "a later try failed" in corpus.pages().filter(url=f"{A}/1")["error"].item()
     corpus.undo(job=job)
-    assert page_links(corpus) == before and corpus.entity_of(C) is None
+    assert page_links(corpus) == before
+    assert corpus.entity_of(C) is None
 
 
 @pytest.mark.parametrize(
@@ -178,28 +181,31 @@ def test_check_and_the_reasons_of_failures(corpus, web):
     with pytest.warns(lw.LinkweaveWarning, match="3 jobs failed"):
         jobs = corpus.crawl(delay=0)
     assert jobs["status"].to_list() == ["finished", "finished", "failed", "failed", "failed"]
-    assert all(
-        word in reason for word, reason in zip(["redirects out", "404", "add_page"], jobs["reason"][2:], strict=True)
-    )
+    for word, reason in zip(["redirects out", "404", "add_page"], jobs["reason"][2:], strict=True):
+        assert word in reason
     corpus.merge(other, into=ids[2])
     assert corpus.retry(ids[2]).select("job", "status", "pages").row(0) == (3, "finished", 1)
 
 
 def test_discovered_entities_start_from_prefixes_and_cited_pages(corpus, web):
-    corpus.add_pages(
-        {f"http://s{n}.example/": links(*(f"http://www.b.example/{k}" for k in range(n + 1)), C) for n in range(7)}
-    )
+    # The page /0 is cited 7 times, /1 is cited 6 times, and so on.
+    citing = {}
+    for site in range(7):
+        cited = [f"http://www.b.example/{page}" for page in range(site + 1)]
+        citing[f"http://s{site}.example/"] = links(*cited, C)
+    corpus.add_pages(citing)
     web.pages["http://www.b.example/0"] = links(A)
     corpus.set_status(C, "OUT")
     with pytest.warns(lw.LinkweaveWarning, match="skipped for being OUT"):
         job = corpus.crawl([B, C], depth=0, delay=0)["job"].item()
-    assert asked(web) == [f"http://www.b.example/{page}" for page in ["", 0, 1, 2, 3, 4]]
+    assert requested_pages(web) == [f"http://www.b.example/{page}" for page in ["", 0, 1, 2, 3, 4]]
     assert corpus.entities("all", ids=B)["status"].item() == "IN"
     corpus.undo(job=job)
-    assert corpus.entities("all", ids=B)["status"].item() == "DISCOVERED" and corpus.entity_of(A) is None
+    assert corpus.entities("all", ids=B)["status"].item() == "DISCOVERED"
+    assert corpus.entity_of(A) is None
 
 
-def test_a_discovered_private_address_is_not_a_start_page_of_the_users(corpus, web):
+def test_a_discovered_private_address_is_crawled_only_with_permission(corpus, web):
     web.pages[f"{web.url}/"] = "inside"
     corpus.add_page(A, links(f"{web.url}/"))
     with pytest.warns(lw.LinkweaveWarning, match="private"):
@@ -212,16 +218,22 @@ def test_secrets_are_not_kept(corpus, web, folder):
     web.pages[f"{A}/"] = "home"
     corpus.crawl(corpus.add("http://ada:hunter2@a.example/"), delay=0, cookies={"session": "hunter2"})
     headers = web.asked(f"{A}/")[-1].headers
-    assert (headers["Cookie"], headers["Authorization"]) == ("session=hunter2", "Basic YWRhOmh1bnRlcjI=")
+    assert headers["Cookie"] == "session=hunter2"
+    assert headers["Authorization"] == "Basic YWRhOmh1bnRlcjI="
     assert b"hunter2" not in (folder / corpus.path).read_bytes()
 
 
-def test_in_the_background_with_reads_edits_cancel_and_retry(corpus, web):
+def test_a_background_crawl_allows_reading_editing_cancelling_and_retrying(corpus, web):
     gate = threading.Event()
-    web.pages |= {f"{A}/": links("/slow"), f"{A}/slow": lambda _: gate.wait(30) and links(C), f"{B}/": links(A)}
+
+    def slow_page(_request):
+        gate.wait(30)
+        return links(C)
+
+    web.pages |= {f"{A}/": links("/slow"), f"{A}/slow": slow_page, f"{B}/": links(A)}
     a, b = corpus.add([A, B])
     corpus.crawl(delay=0, wait=False)
-    until(lambda: corpus.jobs()["status"].to_list() == ["running", "finished"])
+    wait_until(lambda: corpus.jobs()["status"].to_list() == ["running", "finished"])
     corpus.tag(b, "seen")
     with pytest.warns(lw.LinkweaveWarning, match="crawled already"):
         assert corpus.crawl(a).is_empty()
@@ -237,17 +249,22 @@ def test_in_the_background_with_reads_edits_cancel_and_retry(corpus, web):
     ]
     gate.set()
     assert corpus.retry().select("status", "pages").rows() == [("finished", 2)]
-    assert asked(web).count(f"{A}/") == 1
+    assert requested_pages(web).count(f"{A}/") == 1
 
 
 def test_ctrl_c_keeps_what_was_fetched(corpus, web):
-    web.pages |= {f"{A}/": links("/1"), f"{A}/1": lambda _: os.kill(os.getpid(), signal.SIGINT) or time.sleep(2)}
+    def press_ctrl_c(_request):
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(2)
+
+    web.pages |= {f"{A}/": links("/1"), f"{A}/1": press_ctrl_c}
     assert corpus.crawl(corpus.add(A), delay=0).select("status", "pages").row(0) == ("interrupted", 1)
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_killed_crawl_is_retried_to_the_same_end(corpus, web, seed):
-    rng, sites = random.Random(seed), [A, B, C]
+def test_retrying_a_killed_crawl_gives_the_result_of_a_whole_crawl(corpus, web, seed):
+    rng = random.Random(seed)
+    sites = [A, B, C]
     for site in sites:
         for n in range(40):
             own = [f"/{2 * n + 1}", f"/{2 * n + 2}", f"/moved{rng.randrange(40)}"]
@@ -261,7 +278,7 @@ def test_a_killed_crawl_is_retried_to_the_same_end(corpus, web, seed):
         process = subprocess.Popen(
             [sys.executable, "-c", f"import linkweave; linkweave.Corpus('killed.linkweave').{call}"]
         )
-        until(lambda: web.requests)
+        wait_until(lambda: web.requests)
         time.sleep(rng.uniform(0.1, 0.8))
         process.kill()
         process.wait()
@@ -270,11 +287,9 @@ def test_a_killed_crawl_is_retried_to_the_same_end(corpus, web, seed):
     with lw.Corpus("killed.linkweave", quiet=True) as killed:
         assert set(killed.retry(delay=0)["status"]) == {"finished"}
         assert page_links(killed) == page_links(corpus)
-        for view in (
-            lambda c: c.pages().select("url", "outcome"),
-            lambda c: c.jobs().select("pages", "links", "errors"),
-        ):
-            assert view(killed).equals(view(corpus))
+        assert killed.pages().select("url", "outcome").equals(corpus.pages().select("url", "outcome"))
+        counts = ["pages", "links", "errors"]
+        assert killed.jobs().select(counts).equals(corpus.jobs().select(counts))
         assert sorted(killed.entities("all")["name"]) == sorted(corpus.entities("all")["name"])
 
 
@@ -285,10 +300,8 @@ def test_the_commands(command, web):
         return command("corpus", action, "my.linkweave", *arguments, **details).stdout
 
     assert "No such file" in command("corpus", "entities", "my.linkweave", status=1).stderr
-    assert (
-        run("add", "-", "--tags", "kind", stdin="url,kind\na.example,=lab\n")
-        == "id,name,status,prefixes\n1,A.example,IN,a.example\n"
-    )
+    added = run("add", "-", "--tags", "kind", stdin="url,kind\na.example,=lab\n")
+    assert added == "id,name,status,prefixes\n1,A.example,IN,a.example\n"
     assert "finished" in run("crawl", "--delay", "0")
     run("set-status", "b.example", "undecided")
     run("tag", "2", "ngo", "-c", "kind")

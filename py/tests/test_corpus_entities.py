@@ -1,7 +1,7 @@
 """Entities, their boundaries, statuses and tags, on pages added by hand."""
 
-import itertools
 import random
+from collections import Counter
 
 import linkweave as lw
 import polars as pl
@@ -38,7 +38,8 @@ def edges(corpus):
 )
 def test_boundaries(corpus, url, rule, boundary, name):
     row = corpus.propose([url], rule).row(0, named=True)
-    assert row["boundary"] == boundary and name in (None, row["name"])
+    assert row["boundary"] == boundary
+    assert name in (None, row["name"])
     assert corpus.add([url], rule) == [corpus.entity_of(url)]
     assert boundaries(corpus) == [boundary]
 
@@ -55,16 +56,18 @@ def test_a_proposal_says_what_needs_a_look(corpus):
         "?",
     ]
     proposal = corpus.propose(urls)
-    for note, word in zip(
-        proposal["note"], ["same", "same", "already", "language", "deep", None, "cannot"], strict=True
-    ):
-        assert word in note if word else note is None
+    words = ["same", "same", "already", "language", "deep", None, "cannot"]
+    for note, word in zip(proposal["note"], words, strict=True):
+        if word is None:
+            assert note is None
+        else:
+            assert word in note
     assert proposal["entity"].to_list() == [None, None, known, None, None, None, None]
     assert corpus.propose("https://earth.nasa.gov/topics")["stems"].item() == ".gov | nasa | earth. | /topics"
     assert len(corpus.entities()) == 1
 
 
-def test_an_edited_proposal_is_heeded(corpus):
+def test_an_edited_proposal_is_added_as_edited(corpus):
     table = {"Site": ["a.example/en", "b.example/x/y", None, "c.example/z"], "Country": ["FR", "DE", "IT", None]}
     proposal = corpus.propose(table).with_columns(boundary=pl.Series(["domain", "b.example/x", None, "auto"]))
     proposal[3, "name"] = "Zed"
@@ -90,7 +93,8 @@ def test_a_bad_row_adds_nothing(corpus, folder):
     (folder / "seeds.csv").write_text("Seeds\n\nName;URL\nA;a.example\nB;n/a\n")
     with pytest.raises(lw.InputError, match=r"seeds\.csv, line 5: cannot read \"n/a\""):
         corpus.add("seeds.csv")
-    assert corpus.entities("all").is_empty() and corpus.history().is_empty()
+    assert corpus.entities("all").is_empty()
+    assert corpus.history().is_empty()
 
 
 DISCOVERIES = {
@@ -116,7 +120,8 @@ DISCOVERIES = {
 
 @pytest.mark.parametrize("seed", range(3))
 def test_discoveries_do_not_depend_on_order(corpus, seed):
-    corpus.add_page("http://start.example/", links(*random.Random(seed).sample(list(DISCOVERIES), len(DISCOVERIES))))
+    shuffled = random.Random(seed).sample(list(DISCOVERIES), len(DISCOVERIES))
+    corpus.add_page("http://start.example/", links(*shuffled))
     prefixes = dict(corpus.entities("DISCOVERED").select("id", pl.col("prefixes").list.first()).rows())
     assert {url: prefixes[corpus.entity_of(url)] for url in DISCOVERIES} == DISCOVERIES
     unseen = ["https://bob.github.io/", "https://bob.tumblr.com", "http://unseen.org"]
@@ -152,7 +157,8 @@ def test_boundaries_and_merges_hold_for_pages_already_there(corpus):
     )
     assert edges(corpus) == {("a.example", "b.example"): 3, ("a.example", "c.example"): 1}
     (blog,) = corpus.add("a.example/blog")
-    assert edges(corpus)["a.example/blog", "b.example"] == 2 and edges(corpus)["a.example", "a.example/blog"] == 1
+    assert edges(corpus)["a.example/blog", "b.example"] == 2
+    assert edges(corpus)["a.example", "a.example/blog"] == 1
     corpus.merge("c.example", into="b.example")
     corpus.remove_prefix("a.example/blog")
     assert edges(corpus) == {("a.example", "b.example"): 4}
@@ -177,9 +183,13 @@ def test_a_merge_brings_tags_and_start_pages_and_reports_clashes(corpus):
 
 
 def test_statuses(corpus):
-    corpus.add_pages({f"http://{site}.example/": links(*cited) for site, cited in {
-        "a": ["http://x.example/", "http://y.example/"], "b": ["http://y.example/"], "c": ["http://x.example/", "http://b.example/"]
-    }.items()})  # fmt: skip
+    corpus.add_pages(
+        {
+            "http://a.example/": links("http://x.example/", "http://y.example/"),
+            "http://b.example/": links("http://y.example/"),
+            "http://c.example/": links("http://x.example/", "http://b.example/"),
+        }
+    )
     corpus.set_status(["b.example"], "undecided")
     corpus.set_status("c.example", "OUT")
     assert corpus.entities("DISCOVERED").select("name", "indegree").rows() == [("Y.example", 2), ("X.example", 1)]
@@ -211,8 +221,8 @@ def test_the_tagging_of_the_tutorial(corpus, capsys):
     corpus.quiet = False
     assert corpus.set_status([1, 2], "OUT") == 2
     corpus.entities()
-    said = capsys.readouterr().err
-    assert "set 2 entities" in said and "2 OUT hidden" in said
+    stderr = capsys.readouterr().err
+    assert "set 2 entities" in stderr and "2 OUT hidden" in stderr
 
 
 def test_a_spreadsheet_of_codes(corpus, folder):
@@ -229,6 +239,17 @@ def test_a_spreadsheet_of_codes(corpus, folder):
     assert corpus.entities()["Kind"][0] == "musée"
 
 
+def count_links(corpus, urls, targets_by_url):
+    """The links between entities, as rows of source, target and weight, counted in the plainest way."""
+    owners = dict(zip(urls, corpus.matcher().match(urls), strict=True))
+    weights = Counter()
+    for url, targets in targets_by_url.items():
+        for target in targets:
+            if owners[url] != owners[target]:
+                weights[owners[url], owners[target]] += 1
+    return sorted((source, target, weight) for (source, target), weight in weights.items())
+
+
 @pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
 @pytest.mark.parametrize("seed", range(8))
 def test_random_edits_match_a_naive_count_reopen_alike_and_undo_exactly(corpus, seed):
@@ -236,26 +257,28 @@ def test_random_edits_match_a_naive_count_reopen_alike_and_undo_exactly(corpus, 
     prefixes = [
         host + path for host in ("a.example", "b.a.example", "b.example", "x.com") for path in ("", "/u", "/u/v", "/w")
     ]
-    urls, seen = [f"http://{prefix}/{page}" for prefix in prefixes for page in "12"], {}
+    urls = [f"http://{prefix}/{page}" for prefix in prefixes for page in "12"]
+    seen = {}
 
     def add_page():
-        url, targets = rng.choice(urls), rng.sample(urls, 4)
+        url = rng.choice(urls)
+        targets = rng.sample(urls, 4)
         corpus.add_page(url, links(*targets))
         seen[url] = set(targets) - {url}
 
-    def some():
+    def any_id():
         return rng.choice(corpus.entities("all")["id"].to_list() or [99])
 
     edits = [
         add_page,
         add_page,
         lambda: corpus.add(rng.sample(prefixes, 2)),
-        lambda: corpus.merge([some(), some()]),
-        lambda: corpus.add_prefix(some(), rng.choice(prefixes)),
+        lambda: corpus.merge([any_id(), any_id()]),
+        lambda: corpus.add_prefix(any_id(), rng.choice(prefixes)),
         lambda: corpus.remove_prefix(rng.choice(prefixes)),
         lambda: corpus.add_rule(rng.choice([*prefixes, None]), rng.choice(["domain", "subdomain", "path-1", "path-2"])),
-        lambda: corpus.tag(some(), rng.choice("xy"), rng.choice([None, "Kind"])),
-        lambda: corpus.set_status(some(), rng.choice(["IN", "OUT"])),
+        lambda: corpus.tag(any_id(), rng.choice("xy"), rng.choice([None, "Kind"])),
+        lambda: corpus.set_status(any_id(), rng.choice(["IN", "OUT"])),
     ]
     states = []
     while len(states) < 25:
@@ -265,10 +288,8 @@ def test_random_edits_match_a_naive_count_reopen_alike_and_undo_exactly(corpus, 
             states.append(before)
         except lw.LinkweaveError:
             assert_frame_equal(corpus.entities("all"), before)
-        owner = dict(zip(urls, corpus.matcher().match(urls), strict=True))
-        pairs = sorted((owner[url], owner[target]) for url, targets in seen.items() for target in targets)
-        counted = [(*pair, len(list(run))) for pair, run in itertools.groupby(pairs) if pair[0] != pair[1]]
-        assert corpus.graph("all").links().rows() == counted
+        assert corpus.graph("all").links().rows() == count_links(corpus, urls, seen)
+
     with lw.Corpus(corpus.path, quiet=True) as again:
         assert_frame_equal(again.entities("all"), corpus.entities("all"))
     for state in reversed(states):

@@ -48,9 +48,8 @@ def test_other_files_are_refused_untouched(folder):
     (folder / "cut").write_bytes((folder / "cut").read_bytes()[:6000])
     before = {path.name: path.read_bytes() for path in folder.iterdir()}
     for name in before:
-        with pytest.raises(
-            lw.InputError, match={"newer": "newer linkweave", "cut": "damaged"}.get(name, "not a linkweave corpus")
-        ):
+        message = {"newer": "newer linkweave", "cut": "damaged"}.get(name, "not a linkweave corpus")
+        with pytest.raises(lw.InputError, match=message):
             lw.Corpus(name)
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
 
@@ -62,8 +61,10 @@ def test_two_writers_take_turns_and_see_each_other(corpus, folder):
                 own.add(f"{site}{number}.example")
 
     threads = [threading.Thread(target=add, args=[site]) for site in "ab"]
-    for step in (threading.Thread.start, threading.Thread.join):
-        list(map(step, threads))
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
     assert corpus.entities()["id"].to_list() == list(range(1, 31))
     assert [path.name for path in folder.iterdir()] == [corpus.path]
 
@@ -114,6 +115,7 @@ def test_imported_links_follow_merges_and_give_way_to_a_crawl(corpus, web, folde
     ]
     (folder / "hyphe.json").write_text(json.dumps({"webentities": entities}))
     lw.Graph.from_links([("uuid-a", "uuid-b", 2), ("uuid-a", "uuid-c", 3), ("uuid-c", "uuid-a", 1)]).write("hyphe.gexf")
+    # A second import of the same files must add nothing.
     for _ in range(2):
         a, b, c = corpus.import_hyphe("hyphe.json", "hyphe.gexf")["id"]
     web.pages |= {"http://a.example/": links("http://b.example/"), "http://b.example/": "leaf"}
@@ -127,7 +129,8 @@ def test_imported_links_follow_merges_and_give_way_to_a_crawl(corpus, web, folde
 @pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
 def test_a_real_export_of_hyphe(corpus, shared):
     corpus.import_hyphe(shared / "media/hyphe_webentities.csv", shared / "media/hyphe_network.graphml")
-    graph, original = corpus.graph(), lw.Graph.read(shared / "media/hyphe_network.graphml")
+    graph = corpus.graph()
+    original = lw.Graph.read(shared / "media/hyphe_network.graphml")
     assert graph.summary().select("nodes", "links").row(0) == (421, 20_992)
     assert set(graph.links().rows()) == set(original.links().cast(pl.Int64).rows())
     assert corpus.entity_of("https://mobile.twitter.com/contreinfo/status/1") == 41

@@ -53,7 +53,8 @@ def test_dates_as_users_write_them(study):
 def test_a_corpus_at_a_date_reads_and_does_not_edit(study):
     then = study.at("2020")
     assert "at 2020-12-31: 3 IN" in repr(then) and "A.example" in then._repr_html_()
-    assert then.links()["target"].to_list() == [B] and study.links().is_empty()
+    assert then.links()["target"].to_list() == [B]
+    assert study.links().is_empty()
     assert then.matcher().match(B) == then.entity_of(B) == 2
     then.export("then.gexf")
     assert lw.Graph.read("then.gexf").links().height == 1
@@ -157,19 +158,18 @@ def test_a_study_of_the_demo_web(corpus):
 
     assert hosts("gone") == {"valley-hydro", "energy-ministry", "concrete-works"}
     assert hosts("new") == {"public-inquiry", "daily-ledger", "free-river", "valley-hydro"}
-    assert {"growers-cooperative", "anglers-league", "basin-authority"} < hosts("changed") and len(
-        hosts("changed")
-    ) < 10
+    assert {"growers-cooperative", "anglers-league", "basin-authority"} < hosts("changed")
+    assert len(hosts("changed")) < 10
     assert set(changes.links.filter(pl.col("change") == "unknown")["source_name"]) == {"Barge Owners"}
-    assert {"Growers Cooperative", "Anglers League"} <= set(
-        changes.links.filter(pl.col("change") == "lost")["source_name"]
-    )
+    lost = changes.links.filter(pl.col("change") == "lost")
+    assert {"Growers Cooperative", "Anglers League"} <= set(lost["source_name"])
     assert corpus.at(first_crawl).search('"water reserve"').is_empty()
     assert set(corpus.passages("water reserve")["site"]) == {"Valley Hydro"}
 
 
 def test_a_word_after_a_dash_is_left_out_and_is_no_option(corpus, command):
     corpus.add_pages({A: "<p>A dam, an otter, a trout, a salmon, a heron, a quail, x.", B: "<p>The dam must go."})
+    # If "-otter" were read as the option "-o tter", this file would be overwritten.
     Path("tter").write_text("mine")
 
     def found(*arguments):
@@ -179,8 +179,10 @@ def test_a_word_after_a_dash_is_left_out_and_is_no_option(corpus, command):
     for word in ["-otter", "-trout", "-salmon", "-heron", "-quail", "-x", '-"an otter"']:
         assert found("dam", word) == [B]
     assert found("-otter dam") == found("-q", "-otter", "-t", "1", "dam") == found("--", "dam", "-otter") == [B]
-    assert found("must dam") == found('"dam must"') == [B] and found('"must dam"') == []
-    assert found("dam", "-otter", "-o", "hits.csv") == [] and B in Path("hits.csv").read_text()
+    assert found("must dam") == found('"dam must"') == [B]
+    assert found('"must dam"') == []
+    assert found("dam", "-otter", "-o", "hits.csv") == []
+    assert B in Path("hits.csv").read_text()
     assert "value is missing" in command("corpus", "search", corpus.path, "dam", "-o", "-otter", status=2).stderr
     for action in ["passages", "mentions"]:
         assert "only in search" in command("corpus", action, corpus.path, "dam", "-otter", status=2).stderr
@@ -272,7 +274,8 @@ def test_dates_with_no_crawl_between_them(corpus, web):
     # A page that was looked at again and is the same gives no warning.
     advised = str(caught[0].message).split('"')[1]
     changes = corpus.changes(advised)
-    assert changes.pages.is_empty() and changes.entities["not_looked_at"].to_list() == [0]
+    assert changes.pages.is_empty()
+    assert changes.entities["not_looked_at"].to_list() == [0]
 
 
 def test_a_long_list_of_dates_is_cut(corpus):

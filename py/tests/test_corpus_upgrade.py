@@ -13,9 +13,10 @@ from pathlib import Path
 import linkweave as lw
 import pytest
 from conftest import ROOT
-from test_limits import capped
+from test_limits import run_with_limits
 
 PAGES = 20_000
+NOBODY = 65534
 
 
 @pytest.fixture
@@ -58,17 +59,18 @@ def test_a_killed_upgrade_loses_nothing(old):
 
 def test_a_full_disk_leaves_the_file_of_format_1(old):
     before = old.read_bytes()
-    result = capped("corpus", "tag", old, "1", "seen", file_bytes=len(before) + 100_000)
+    result = run_with_limits("corpus", "tag", old, "1", "seen", file_bytes=len(before) + 100_000)
     assert "nothing was changed" in result.stderr
-    assert format_of(old) == 1 and old.read_bytes() == before
+    assert format_of(old) == 1
+    assert old.read_bytes() == before
     check_whole(old)
 
 
 @contextmanager
 def without_privileges():
-    """No permission stops root."""
+    """Acts as the user "nobody" if the tests run as root, because file permissions do not stop root."""
     user = os.geteuid()
-    os.seteuid(user or 65534)
+    os.seteuid(NOBODY if user == 0 else user)
     try:
         yield
     finally:

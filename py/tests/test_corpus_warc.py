@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-RIVER, HYDRO = "free-river.example", "valley-hydro.example"
+RIVER = "free-river.example"
+HYDRO = "valley-hydro.example"
 
 
 @pytest.fixture
@@ -62,9 +63,9 @@ def test_one_crawl_in_two_formats_is_added_once(corpus, shared):
 def test_a_corpus_and_a_graph_agree(corpus, warcs):
     corpus.add_warc(warcs)
     for date in ("2025", "2026"):
-        weights = [corpus.at(date).graph("DISCOVERED"), lw.Graph.from_warc(warcs, at=date)]
-        ours, theirs = (graph.links()["weight"].sort().to_list() for graph in weights)
-        assert ours == theirs
+        of_corpus = corpus.at(date).graph("DISCOVERED").links()
+        of_files = lw.Graph.from_warc(warcs, at=date).links()
+        assert sorted(of_corpus["weight"]) == sorted(of_files["weight"])
 
 
 def test_dates_that_miss_the_files_are_explained(corpus, warcs):
@@ -74,7 +75,7 @@ def test_dates_that_miss_the_files_are_explained(corpus, warcs):
         corpus.changes("2019", "2020")
 
 
-def test_a_corpus_with_no_entity_in_does_not_pass_for_empty(corpus, warcs):
+def test_a_corpus_warns_when_no_entity_has_the_status_in(corpus, warcs):
     corpus.add_warc(warcs)
     for read in (corpus.graph, lambda: corpus.changes("2025", "20260309120000"), lambda: corpus.search("dam")):
         with pytest.warns(lw.LinkweaveWarning, match='no entity is IN: add some, or give status="all"'):

@@ -1,3 +1,5 @@
+"""`lw.crawl` and `lw.resolve`, on a web of invented hosts."""
+
 import _thread
 import asyncio
 import csv
@@ -15,7 +17,8 @@ import pytest
 from warcio import ArchiveIterator
 from web import Reply, Web, in_turn, links, redirect
 
-A, B = "http://a.example", "http://b.test"
+A = "http://a.example"
+B = "http://b.test"
 pytestmark = pytest.mark.filterwarnings("ignore:the crawl.*start page")
 
 
@@ -23,11 +26,13 @@ def crawl(urls=A, **options):
     return lw.crawl(urls, **{"delay": 0, "retries": 0, **options})
 
 
-def column(result, name="outcome"):
+def by_path(result, name="outcome"):
+    """One column of a crawl's pages, by URL. The URLs of the site A are cut to their paths."""
     return {url.removeprefix(A): value for url, value in result.pages.select("url", name).rows()}
 
 
 def gaps(requests):
+    """The seconds between each request and the next."""
     return [later.time - earlier.time for earlier, later in itertools.pairwise(requests)]
 
 
@@ -47,8 +52,8 @@ def test_depth_scope_and_identity(web):
     ]
     assert sorted(web.urls()) == sorted([*web.pages, f"{A}/robots.txt", "http://sub.a.example/robots.txt"])
     assert lw.Graph.from_links(result.links).summary().select("nodes", "links").row(0) == (7, 7)
-    assert list(column(crawl(depth=0))) == ["/"]
-    assert list(column(crawl(depth=5, scope=["a.example/1", "b.test"]))) == ["/", "/1", f"{B}/"]
+    assert list(by_path(crawl(depth=0))) == ["/"]
+    assert list(by_path(crawl(depth=5, scope=["a.example/1", "b.test"]))) == ["/", "/1", f"{B}/"]
     assert web.requests[0].headers["User-Agent"].startswith("linkweave/")
 
 
@@ -61,14 +66,13 @@ def test_text_is_a_column_on_request(web, command):
 
 
 def test_links_come_from_a_tokenizer(web):
-    web.pages[
-        f"{A}/"
-    ] = """<!-- <a href=/comment> --><script>"<a href=/script>"</script><textarea><a href=/area></textarea>
+    html = """<!-- <a href=/comment> --><script>"<a href=/script>"</script><textarea><a href=/area></textarea>
         <A HREF = ' one?x=1&amp;y=&#50;&copy=3 '>Caf&eacute; <b>cr</b>ème</A> outside
         <base href="/dir/"><base href=/no/>
         <a href="http://[broken">x</a><a href="javascript:go()">x</a><a href="mailto:a@a.example">x</a><a name=n>x</a>
         <a href=two><img alt="Logo"></a><map><area href=three alt=Map></map><iframe src=four></iframe><frame src=five>
         <a href="https://www.google.com/url?q=http://user:pw@b.test/target">wrapped"""
+    web.pages[f"{A}/"] = html
     assert crawl(depth=0).links.select("target", "text").rows() == [
         (f"{A}/dir/one?x=1&y=2&copy=3", "Café crème"),
         (f"{A}/dir/two", "Logo"),
@@ -97,7 +101,7 @@ PAGE = f"<title>{TITLE}</title>"
 )
 def test_pages_are_decoded_as_a_browser_would(web, body, headers):
     web.pages[f"{A}/"] = Reply(body, headers=headers)
-    assert column(crawl(), "title") == {"/": TITLE}
+    assert by_path(crawl(), "title") == {"/": TITLE}
 
 
 def test_redirects_cost_no_depth_and_meet_robots_and_scope(web):
@@ -113,23 +117,27 @@ def test_redirects_cost_no_depth_and_meet_robots_and_scope(web):
         f"{A}/end": "leaf",
     }
     result = crawl()
-    assert column(result, "depth")["https://www.a.example/"] == 0
-    assert [column(result)[path] for path in ["/meta", "/end", "/reload", "/private"]] == [
+    assert by_path(result, "depth")["https://www.a.example/"] == 0
+    assert [by_path(result)[path] for path in ["/meta", "/end", "/reload", "/private"]] == [
         "redirect",
         "page",
         "page",
         "robots",
     ]
-    assert column(result, "redirect")["/leave"] == f"{B}/"
+    assert by_path(result, "redirect")["/leave"] == f"{B}/"
     assert result.links["target"].to_list() == [f"{A}/end", f"{A}/private", f"{B}/", f"{A}/reload"]
     assert not web.asked("private") + web.asked(B)
 
 
 def test_loops_and_what_only_looks_like_one(web):
     def gate(otherwise):
-        return lambda request: (
-            "in" if otherwise.headers.get("Set-Cookie", "via=1") in request.headers.get("Cookie", "") else otherwise
-        )
+        """A page that answers with the redirect `otherwise` until the request has the right cookie."""
+        cookie = otherwise.headers.get("Set-Cookie", "via=1")
+
+        def answer(request):
+            return "in" if cookie in request.headers.get("Cookie", "") else otherwise
+
+        return answer
 
     web.pages = {
         f"{A}/": links("/x", "/self", "/door", "/track", "/n0", "/ever"),
@@ -143,10 +151,11 @@ def test_loops_and_what_only_looks_like_one(web):
         f"{A}/ever": redirect("/ever", Set_Cookie="again=1"),
         **{f"{A}/n{number}": redirect(f"/n{number + 1}") for number in range(50)},
     }
-    outcomes = column(crawl())
+    outcomes = by_path(crawl())
     assert [outcomes[path] for path in ["/x", "/y", "/ever", "/n21"]] == ["loop"] * 4
     assert [outcomes[path] for path in ["/self", "/door", "/track", "/login"]] == ["page", "page", "page", "redirect"]
-    assert (len(web.asked("/x")), len(web.asked("/n"))) == (1, 21)
+    assert len(web.asked("/x")) == 1
+    assert len(web.asked("/n")) == 21
 
 
 @pytest.mark.parametrize(
@@ -174,9 +183,12 @@ def test_robots(web, robots, outcome, words):
     web.pages = {f"{A}/robots.txt": robots, f"{B}/rules": "User-agent: *\nDisallow: /", f"{A}/": "leaf"}
     (row,) = crawl().pages.rows(named=True)
     assert row["outcome"] == outcome
-    assert words in row["error"] if words else row["error"] is None
+    if words is None:
+        assert row["error"] is None
+    else:
+        assert words in row["error"]
     assert (f"{A}/" in web.urls()) == (outcome == "page")
-    assert column(crawl(robots=False)) == {"/": "page"}
+    assert by_path(crawl(robots=False)) == {"/": "page"}
 
 
 def test_pages_behind_one_cookie_gate_are_all_read(web):
@@ -189,7 +201,7 @@ def test_pages_behind_one_cookie_gate_are_all_read(web):
         f"{A}/b": gated,
         f"{A}/gate": redirect("/a", Set_Cookie="ok=1"),
     }
-    assert column(crawl()) == {"/": "page", "/a": "page", "/b": "page", "/gate": "redirect"}
+    assert by_path(crawl()) == {"/": "page", "/a": "page", "/b": "page", "/gate": "redirect"}
 
 
 def test_status_and_headers_count_whatever_the_body(web):
@@ -200,7 +212,7 @@ def test_status_and_headers_count_whatever_the_body(web):
         f"{A}/1": Reply("", 403, {"cf-mitigated": "challenge", "Retry-After": "1.0"}),
     }
     with pytest.warns(lw.LinkweaveWarning, match="incomplete: 1 page"):
-        assert list(column(crawl()).values()) == ["redirect", "page", "blocked", "http-error"]
+        assert list(by_path(crawl()).values()) == ["redirect", "page", "blocked", "http-error"]
     assert gaps(web.requests)[-1] >= 1
 
 
@@ -216,20 +228,29 @@ def test_anchor_text_and_links_for_readers_without_scripts(web):
         <a href="{A}/2">again</a><a href=/3>open<a href=/4>shut</a> after<noscript><a href=/5>plain</a></noscript>"""
     result = crawl(depth=0)
     assert result.links["text"].to_list() == ["one two", "again", "open", "shut", "plain"]
-    assert column(result, "title") == {"/": None}
+    assert by_path(result, "title") == {"/": None}
 
 
 def test_each_host_gets_its_delay_and_holds_up_no_other(web):
     others_done = threading.Event()
+
+    def last_page(_request):
+        others_done.set()
+        return "leaf"
+
+    def slow_page(_request):
+        is_in_time = others_done.wait(20)
+        return Reply("leaf", 200 if is_in_time else 500)
+
     web.pages = {
         f"{A}/": links("/1", "/2"),
         f"{B}/robots.txt": "User-agent: *\nCrawl-delay: 0.3",
         f"{B}/": links("/1"),
-        f"{B}/1": lambda _: others_done.set() or "leaf",
-        "http://slow.test/": lambda _: Reply("leaf", 200 if others_done.wait(20) else 500),
+        f"{B}/1": last_page,
+        "http://slow.test/": slow_page,
     }
     result = crawl(["http://slow.test", A, B], delay=0.1, per_host=1)
-    assert column(result)["http://slow.test/"] == "page"
+    assert by_path(result)["http://slow.test/"] == "page"
     assert min(gaps(web.asked(A))) >= 0.1
     assert min(gaps(web.asked(B))) >= 0.3
 
@@ -242,7 +263,7 @@ def test_retries_and_retry_after(web):
         "http://c.test/1": Reply("", 503, {"Retry-After": "86400"}),
     }
     with pytest.warns(lw.LinkweaveWarning, match="incomplete: 2 pages"):
-        outcomes = column(crawl([A, B, "c.test"], retries=1, robots=False))
+        outcomes = by_path(crawl([A, B, "c.test"], retries=1, robots=False))
     assert [outcomes[url] for url in ["/", "/1", f"{B}/", "http://c.test/2"]] == [
         "page",
         "http-error",
@@ -250,11 +271,20 @@ def test_retries_and_retry_after(web):
         "too-slow",
     ]
     assert gaps(web.asked(A))[0] >= 2
-    assert (len(web.asked(f"{A}/1")), len(web.asked(B)), len(web.asked("c.test"))) == (1, 2, 2)
+    assert len(web.asked(f"{A}/1")) == 1
+    assert len(web.asked(B)) == 2
+    assert len(web.asked("c.test")) == 2
 
 
-def drip(_):
-    return Reply(time.sleep(0.05) or b" " for _ in range(400))
+def drip(_request):
+    """A page that takes 20 seconds to arrive, one space at a time."""
+
+    def spaces():
+        for _ in range(400):
+            time.sleep(0.05)
+            yield b" "
+
+    return Reply(spaces())
 
 
 @pytest.mark.parametrize(
@@ -274,10 +304,10 @@ def drip(_):
     ],
     ids=range(11),
 )
-def test_a_fault_gets_a_row_in_words(web, path, reply, outcome, words):
+def test_a_failure_gets_a_row_and_a_reason(web, path, reply, outcome, words):
     web.pages[A + path] = reply
     with pytest.warns(lw.LinkweaveWarning, match=f"1 start page gave no page.*{words}"):
-        assert column(crawl(timeout=1, max_bytes=100_000))["/"] == outcome
+        assert by_path(crawl(timeout=1, max_bytes=100_000))["/"] == outcome
 
 
 def test_tls_is_verified_and_a_dead_host_is_dead(web):
@@ -292,7 +322,8 @@ def test_a_budget_is_reported(web):
     web.pages = {f"{A}/": links(*(f"/{number}" for number in range(9))), f"{B}/": links("/1")}
     with pytest.warns(lw.LinkweaveWarning, match=r"a\.example, with 7 known pages left"):
         result = crawl([A, B], max_pages=3)
-    assert (result.pages.height, result.over_budget) == (5, {"a.example": 7})
+    assert result.pages.height == 5
+    assert result.over_budget == {"a.example": 7}
 
 
 def test_private_addresses_behind_a_proxy(web):
@@ -300,7 +331,7 @@ def test_private_addresses_behind_a_proxy(web):
         by_name = f"http://localhost:{inner.server_port}/"
         web.pages = {f"{A}/": links(inner.url, by_name, "/away"), f"{A}/away": redirect(f"{inner.url}/x")}
         scope = ["a.example", "127.0.0.1", "localhost"]
-        assert list(column(crawl(scope=scope)).values()).count("private-address") == 3
+        assert list(by_path(crawl(scope=scope)).values()).count("private-address") == 3
         assert not inner.requests
         assert not web.asked(str(inner.server_port))
         crawl(scope=scope, allow_hosts="127.0.0.1")
@@ -320,16 +351,16 @@ def test_secrets_stay_on_their_site_and_out_of_results(web, folder, capsys, from
     with pytest.warns(lw.LinkweaveWarning, match="incomplete") as warned:
         result = crawl("http://ada:SECRET@a.example/", scope=".example", cookies=cookies, warc="crawl.warc.gz")
     assert "SECRET" not in str(warned[0].message)
-    assert all("session=SECRET" in r.headers["Cookie"] and r.headers["Authorization"] for r in web.asked(A))
+    for request in web.asked(A):
+        assert "session=SECRET" in request.headers["Cookie"]
+        assert request.headers["Authorization"]
     assert {(r.headers["Cookie"], r.headers["Authorization"]) for r in web.asked("other.example")} == {(None, None)}
+
     warc = (folder / "crawl.warc.gz").read_bytes()
-    assert (
-        "SECRET"
-        not in result.pages.write_csv()
-        + result.links.write_csv()
-        + capsys.readouterr().err
-        + gzip.decompress(warc).decode()
-    )
+    assert "SECRET" not in result.pages.write_csv()
+    assert "SECRET" not in result.links.write_csv()
+    assert "SECRET" not in capsys.readouterr().err
+    assert "SECRET" not in gzip.decompress(warc).decode()
 
     records = ArchiveIterator(io.BytesIO(warc))
     bodies = {r.rec_headers["WARC-Target-URI"]: r.content_stream().read() for r in records if r.rec_type == "response"}
@@ -339,7 +370,13 @@ def test_secrets_stay_on_their_site_and_out_of_results(web, folder, capsys, from
 
 def test_inside_an_event_loop_an_interrupt_returns_what_there_is(web):
     release = threading.Event()
-    web.pages = {f"{A}/": links("/1", "/2"), f"{A}/1": lambda _: _thread.interrupt_main() or (release.wait(20) and "")}
+
+    def press_ctrl_c(_request):
+        _thread.interrupt_main()
+        release.wait(20)
+        return ""
+
+    web.pages = {f"{A}/": links("/1", "/2"), f"{A}/1": press_ctrl_c}
 
     async def cell():
         return crawl()
@@ -348,7 +385,7 @@ def test_inside_an_event_loop_an_interrupt_returns_what_there_is(web):
     result = loop.run_until_complete(cell())
     loop.close()
     release.set()
-    assert (result.interrupted, column(result), result.links.height) == (True, {"/": "page"}, 2)
+    assert (result.interrupted, by_path(result), result.links.height) == (True, {"/": "page"}, 2)
 
 
 def test_short_links_in_a_crawl_are_resolved_once(web):
@@ -359,7 +396,8 @@ def test_short_links_in_a_crawl_are_resolved_once(web):
         "http://bit.ly/x": redirect(B),
     }
     assert crawl().links["target"].to_list() == [f"{B}/", f"{A}/1", f"{B}/"]
-    assert (len(web.asked("bit.ly/x")), web.asked(B)) == (1, [])
+    assert len(web.asked("bit.ly/x")) == 1
+    assert web.asked(B) == []
 
 
 def test_resolve_goes_on_from_its_cache(web, folder):
@@ -418,7 +456,5 @@ def test_the_command(web, command):
     ]
     assert result.stderr == "2 pages and 1 link\n"
     assert command("rank", "links.csv", "--top", 1).stdout.splitlines()[1].startswith(f"{A}/1,")
-    assert (
-        command("crawl", A, "--depth", 0, "--no-robots", "--links", "-").stdout
-        == f"source,target,text,place\n{A}/,{A}/1,link,content\n"
-    )
+    result = command("crawl", A, "--depth", 0, "--no-robots", "--links", "-")
+    assert result.stdout == f"source,target,text,place\n{A}/,{A}/1,link,content\n"

@@ -48,6 +48,7 @@ def test_most_pages_change_only_their_footer():
         if re.sub("<footer>.*", "", first[url].body) != re.sub("<footer>.*", "", later[url].body):
             changed.append(url)
     assert 20 < len(changed) < len(first) / 10
-    assert len(later.keys() - first.keys()) == 4 and len(first.keys() - later.keys()) == 3
+    assert len(later.keys() - first.keys()) == 4
+    assert len(first.keys() - later.keys()) == 3
     for sentence in ("A team reads each report", "Hateful conduct"):
         assert any(sentence in first[url].body and sentence not in later[url].body for url in changed)

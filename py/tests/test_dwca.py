@@ -1,3 +1,5 @@
+"""Links from Darwin Core archives."""
+
 import shutil
 
 import linkweave as lw
@@ -19,7 +21,8 @@ ARCHIVES = [
 
 @pytest.mark.parametrize("name", ARCHIVES)
 def test_every_cell_reads_as_python_dwca_reader_reads_it(shared, name):
-    expected, terms = [], set()
+    expected = []
+    terms = set()
     with DwCAReader(str(shared / "dwca" / name)) as archive:
         for number, record in enumerate(archive, 1):
             fallback = next((value for term, value in record.data.items() if term.lower().endswith("occurrenceid")), "")
@@ -40,7 +43,8 @@ def test_an_archive_that_describes_a_field_too_many_is_read(shared):
 
 def test_the_commands_count_a_verbatim_copy_once(command):
     table = '<files><location>{}</location></files><{} index="0"/><field index="1" term="catalogNumber"/>'
-    core, copy = table.format("occurrence.txt", "id"), table.format("verbatim.txt", "coreid")
+    core = table.format("occurrence.txt", "id")
+    copy = table.format("verbatim.txt", "coreid")
     files = {
         "meta.xml": f"<archive><core>{core}</core><extension>{copy}</extension></archive>",
         "occurrence.txt": "1,C1\n2\n",

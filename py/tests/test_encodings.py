@@ -22,7 +22,7 @@ def python(request, folder):
 
     def run(*arguments):
         environment = os.environ | LOCALES[request.param]
-        # This tells of any text file that is opened with no encoding, whatever the file holds.
+        # These options warn of any text file that is opened with no encoding, whatever the file holds.
         options = ["-X", "warn_default_encoding", "-W", "always::EncodingWarning"]
         result = subprocess.run([sys.executable, *options, *arguments], env=environment, capture_output=True)
         messages = result.stderr.decode(errors="replace")

@@ -13,7 +13,20 @@ from linkweave.explorer.requests import answer
 from linkweave.explorer.server import Server
 from linkweave.explorer.study import Study
 from playwright.sync_api import expect
-from screens import HOSTILE, button, click_node, download, drawn, open_tab, panel, row, says, search, spots_of, tick
+from screens import (
+    HOSTILE,
+    button,
+    click_node,
+    download,
+    expect_status,
+    open_tab,
+    panel,
+    pixels_with_color,
+    row,
+    search,
+    tick,
+    wait_for_picture,
+)
 from web import links
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:IN but not crawled")]
@@ -25,9 +38,10 @@ def explore(page, corpus):
     servers = []
 
     def start(**options):
-        servers.append(Server(Study(corpus, options)))
-        threading.Thread(target=servers[-1].serve_forever, args=[0.05]).start()
-        page.goto(servers[-1].url)
+        server = Server(Study(corpus, options))
+        servers.append(server)
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        page.goto(server.url)
         return page
 
     yield start
@@ -38,7 +52,7 @@ def explore(page, corpus):
 
 @pytest.fixture
 def sites(corpus):
-    """Five IN entities. B and C cite A, A cites D, and E cites nobody."""
+    """Five IN entities. B cites A, C cites A and B, A cites D, and E cites nobody."""
     cited = {"a": "d", "b": "a", "c": "ab", "d": "", "e": ""}
     for site, targets in cited.items():
         corpus.add_page(f"http://{site}.example/", "<p>Text.</p>" + links(*(f"http://{to}.example/" for to in targets)))
@@ -82,10 +96,10 @@ def test_a_whole_study_with_no_code(explore, corpus):
         expect(page.get_by_text("48 of 49 start pages are fine")).to_be_visible()
         expect(page.get_by_role("table", name="Checks")).to_contain_text("If they are one site, merge them")
         button(page, "Merge into Free River").click()
-        says(page, "Merged")
+        expect_status(page, "Merged")
         button(page, "Start the crawl").dblclick()
         expect(page.get_by_text("48 finished")).to_be_visible()
-        says(page, "Started 48 jobs")
+        expect_status(page, "Started 48 jobs")
     assert corpus.history()["action"].to_list() == ["add", "merge", "crawl"]
 
     button(page, "Prospect what they found").click()
@@ -133,9 +147,8 @@ def test_who_cites_an_outlet_is_listed_apart_from_whom_it_cites(explore, corpus,
     for tab, count, own, other in [("Cited by", 52, "target", "source"), ("Cites", 121, "source", "target")]:
         open_tab(page, f"{tab} {count}")
         expect(ties).to_have_count(count)
-        assert sorted(ties.all_text_contents()) == sorted(
-            named[end] for end in graph.links().filter(**{own: id})[other]
-        )
+        neighbours = graph.links().filter(**{own: id})[other]
+        assert sorted(ties.all_text_contents()) == sorted(named[neighbour] for neighbour in neighbours)
         expect(page.locator(".caption")).to_contain_text(f"{tab.lower()} {count} of the nodes")
 
 
@@ -161,17 +174,17 @@ def test_undo_names_its_step_and_can_be_redone(explore, corpus, sites):
     expect(page.get_by_role("dialog")).to_contain_text("Added 2 entities")
     page.keyboard.press("Escape")
     button(page, "Undo").click()
-    # What the user was told of is no longer the last step.
+    # The step that the dialog names is no longer the last one.
     corpus.rename("a.example", "First")
     button(page.get_by_role("dialog"), "Undo").click()
-    says(page, "nothing was done")
+    expect_status(page, "nothing was done")
     assert len(names(corpus)) == 7
 
     for summary in ("Renamed", "Added 2 entities"):
         page.keyboard.press("Control+z")
         expect(page.get_by_role("dialog")).to_contain_text(summary)
         page.keyboard.press("Enter")
-        says(page, summary.lower())
+        expect_status(page, summary.lower())
     assert names(corpus) == list("ABCDE")
     button(page, "Redo").click()
     button(page.get_by_role("dialog"), "Redo").click()
@@ -188,7 +201,7 @@ def test_an_action_changes_no_row_that_is_hidden(explore, corpus, sites):
     page.get_by_label("Category", exact=True).fill("Camp")
     page.get_by_label("Value", exact=True).fill("left")
     page.keyboard.press("Enter")
-    says(page, "Tagged 2 entities")
+    expect_status(page, "Tagged 2 entities")
 
     page.get_by_label("Add a filter").select_option(label="no Camp")
     expect(page.locator(".count")).to_have_text("3 entities")
@@ -212,7 +225,7 @@ def test_a_row_of_an_earlier_search_cannot_be_ticked(explore, corpus, sites, slo
     expect(page.locator(".count")).to_have_text("1 entity")
     tick(page, "B")
     page.keyboard.press("o")
-    says(page, "OUT")
+    expect_status(page, "OUT")
     assert names(corpus, "OUT") == ["B"]
 
 
@@ -224,11 +237,11 @@ def test_quick_keys_lose_nothing_when_replies_are_slow(explore, corpus, slow):
     page.keyboard.type("tngo")
     expect(page.get_by_label("Free tags", exact=True)).to_have_value("ngo")
     page.keyboard.type("\nlocal\nriver\n", delay=30)
-    says(page, '"river"')
+    expect_status(page, '"river"')
     assert corpus.entities(ids=ids[0])["tags"].to_list() == [["local", "ngo", "river"]]
     for key in ["Escape", "End", "o"]:
         page.keyboard.press(key)
-    says(page, "OUT")
+    expect_status(page, "OUT")
     assert names(corpus, "OUT") == ["Site-199.example"]
 
     page.keyboard.press("Control+z")
@@ -271,7 +284,7 @@ def test_an_archive_is_crawled_at_two_dates(explore, corpus):
         expect(page.get_by_role("list", name="Ties").locator(".name")).to_have_text(cited)
 
 
-def test_spreadsheets_with_their_own_headers_and_work_in_hand(explore, corpus, folder):
+def test_spreadsheets_keep_their_headers_and_forms_survive_a_change_of_tab(explore, corpus, folder):
     (folder / "sites.csv").write_text(
         "Nom;Site web;Côté\nUn;a.example;gauche\nDeux;b.example;droite\nRien;n/a;\n", "cp1252"
     )
@@ -293,7 +306,7 @@ def test_spreadsheets_with_their_own_headers_and_work_in_hand(explore, corpus, f
     page.get_by_role("checkbox", name="Type").check()
     page.get_by_label("Leave out the rows").check()
     button(page, "Load the tags").click()
-    says(page, '"Inconnu"')
+    expect_status(page, '"Inconnu"')
     assert corpus.entities().select("name", "Côté", "Type").rows() == [
         ("Un", "gauche", None),
         ("Deux", "droite", "ong"),
@@ -325,7 +338,7 @@ def test_a_node_that_was_only_looked_at_is_not_changed(explore, corpus, sites):
     tick(page, "E")
     expect(panel(page).get_by_role("heading")).to_have_text("E")
     button(page, "OUT").click()
-    says(page, "OUT")
+    expect_status(page, "OUT")
     assert names(corpus, "OUT") == ["E"]
 
 
@@ -337,7 +350,7 @@ def test_the_network_follows_edits_and_keeps_its_places(explore, corpus, sites):
     page.get_by_label("Colour").select_option(label="Odd")
     expect(page.get_by_role("group", name="Legend")).to_contain_text("yes")
     button(page, "Zoom out").click()
-    before = spots_of(page.locator("canvas"), color)
+    before = pixels_with_color(page.locator("canvas"), color)
     corpus.set_status("e.example", "OUT")
     expect(page.locator(".caption")).to_have_text("4 nodes, 4 links")
     corpus.add_page("http://f.example/", links("http://d.example/"))
@@ -345,7 +358,7 @@ def test_the_network_follows_edits_and_keeps_its_places(explore, corpus, sites):
     open_tab(page, "History")
     open_tab(page, "Network")
     expect(button(page, "67%")).to_be_visible()
-    assert before[len(before) // 2] in spots_of(page.locator("canvas"), color)
+    assert before[len(before) // 2] in pixels_with_color(page.locator("canvas"), color)
 
 
 def test_a_node_has_the_indegree_of_the_table(explore, corpus, sites):
@@ -371,17 +384,17 @@ def test_empty_and_mistyped_boxes_change_nothing(explore, corpus, sites):
     open_tab(page, "Tags")
     page.get_by_label("Free tags", exact=True).fill("  ")
     page.keyboard.press("Enter")
-    says(page, "A tag cannot be empty")
+    expect_status(page, "A tag cannot be empty")
     button(page, "Crawl…").click()
     page.get_by_label("From").select_option(label="the Wayback Machine")
     page.get_by_label("near the date").fill("last spring")
     button(page, "Start the crawl").click()
-    says(page, "last spring")
+    expect_status(page, "last spring")
     assert len(corpus.history()) == steps
 
     open_tab(page, "Entities")
     button(page, "Remove one").click()
-    says(page, 'Took "one" off')
+    expect_status(page, 'Took "one" off')
     assert corpus.entities(ids="a.example")["tags"].to_list() == [["two"]]
 
 
@@ -389,8 +402,13 @@ def test_prospecting_keeps_up_with_fast_keys(explore, corpus):
     corpus.add_page("http://a.example/", links(*(f"http://site-{number}.example/" for number in range(3000))))
     order = corpus.entities("DISCOVERED")["id"].to_list()
     page = explore()
-    sent = []
-    page.on("response", lambda response: response.url.endswith("/rows") and sent.append(response))
+    responses = []
+
+    def record_rows(response):
+        if response.url.endswith("/rows"):
+            responses.append(response)
+
+    page.on("response", record_rows)
     open_tab(page, "Prospect")
     expect(button(page, "Rename")).to_be_visible()
     for key in ["i", "o", "ArrowDown", "u", "o", "End"]:
@@ -399,7 +417,7 @@ def test_prospecting_keeps_up_with_fast_keys(explore, corpus):
     expect(page.locator(f"#entity-{order[-1]}")).to_be_in_viewport()
     statuses = dict(corpus.entities("all").select("id", "status").rows())
     assert [statuses[id] for id in order[:6]] == ["IN", "OUT", "DISCOVERED", "UNDECIDED", "OUT", "DISCOVERED"]
-    assert max(len(response.json()["result"]["rows"]) for response in sent) < 80
+    assert max(len(response.json()["result"]["rows"]) for response in responses) < 80
 
     page.keyboard.press("Control+a")
     expect(panel(page)).to_contain_text("2,996 entities ticked")
@@ -415,7 +433,7 @@ def test_boundaries_move_along_stems_and_entities_merge(explore, corpus, sites):
     open_tab(page, "Boundary")
     page.get_by_role("radio", name="z.example/blog", exact=True).check()
     button(page, "Move to z.example/blog").click()
-    says(page, "Moved")
+    expect_status(page, "Moved")
     page.get_by_label("Entity to merge into this one").fill("a.ex")
     button(page, "Merge…").click()
     button(page, "Merge").click()
@@ -465,11 +483,11 @@ def test_a_map_is_one_small_file_that_needs_no_network(page, corpus, media):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto(Path("map.html").resolve().as_uri())
-    light = drawn(page.locator("canvas"))
-    assert spots_of(page.locator("canvas"), graph.colors("Portée")["régionale"])
+    light = wait_for_picture(page.locator("canvas"))
+    assert pixels_with_color(page.locator("canvas"), graph.colors("Portée")["régionale"])
     page.emulate_media(color_scheme="dark")
     expect(page.locator(".app")).to_have_css("background-color", "rgb(22, 25, 29)")
-    assert drawn(page.locator("canvas")) != light
+    assert wait_for_picture(page.locator("canvas")) != light
     page.get_by_label("Find a node").fill("telerama")
     page.keyboard.press("Enter")
     node = graph.nodes().filter(name="Télérama").row(0, named=True)

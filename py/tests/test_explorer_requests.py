@@ -92,7 +92,7 @@ def test_a_mistyped_option_is_refused_at_once(corpus, command, folder):
     assert "sites.csv" in refusal and (folder / "sites.csv").read_text() == "url\na.example\n"
 
 
-def test_a_screen_names_no_path_and_grants_no_leave(ask, folder):
+def test_a_screen_can_neither_name_a_path_nor_grant_a_permission(ask, folder):
     (folder / "private.csv").write_text("url\nsecret.example\n")
     assert "secret" not in str(ask("propose_text", text=str(folder / "private.csv")))
     assert ask("edit", method="export", arguments={"path": "stolen.csv"}) == "'export' is not an edit"
@@ -113,7 +113,7 @@ def test_an_uploaded_table_is_read_as_people_save_it_and_named_in_errors(ask, co
     assert ask("import_codes", **codes, skip_unknown=False).startswith("codes.csv, line 3")
 
 
-def test_categories_that_bear_a_columns_name_are_filtered_sorted_and_grouped(ask, corpus):
+def test_categories_named_like_a_column_are_filtered_sorted_and_grouped(ask, corpus):
     ids = corpus.add(["a.example", "b.example", "c.example"])
     for id, value in zip(ids, ["Zoo", "école", "abri"], strict=True):
         corpus.tag(id, value, "status")
@@ -143,11 +143,13 @@ def test_a_layout_is_kept_through_small_changes_only(ask, corpus):
 
     layout, places = cite(range(10))
     same_layout, more_places = cite([10, 11])
-    assert same_layout == layout and more_places[:10] == places and len(set(more_places)) == 12
+    assert same_layout == layout
+    assert more_places[:10] == places
+    assert len(set(more_places)) == 12
     assert cite(range(12, 20))[0] != layout
 
 
-def test_a_crawl_of_nothing_says_so_and_what_a_screen_hears_is_not_printed(corpus, capsys):
+def test_an_empty_crawl_is_reported_to_the_screen_and_not_printed(corpus, capsys):
     (id,) = corpus.add("a.example")
     corpus.set_status(id, "OUT")
     corpus.quiet = False

@@ -1,3 +1,5 @@
+"""Making graphs, and their basic measures. networkx gives the expected results."""
+
 import _thread
 import pickle
 import threading
@@ -13,7 +15,8 @@ import pytest
 @pytest.fixture(scope="module")
 def oracle():
     """A weighted graph with sinks, an isolated node, a self-link and a gap in its attribute."""
-    graph, rng = nx.gnm_random_graph(120, 260, seed=1, directed=True), np.random.default_rng(1)
+    graph = nx.gnm_random_graph(120, 260, seed=1, directed=True)
+    rng = np.random.default_rng(1)
     graph.add_edge(3, 3)
     graph.add_node(500)
     nx.set_edge_attributes(graph, {edge: int(rng.integers(1, 6)) for edge in graph.edges}, "weight")
@@ -26,7 +29,8 @@ def graph(oracle):
     return lw.Graph.from_networkx(oracle)
 
 
-def parts(table):
+def partition(table):
+    """The sets of ids that share a value in the table's second column."""
     return {frozenset(ids) for ids in table.group_by(table.columns[1]).agg("id")["id"].to_list()}
 
 
@@ -43,8 +47,8 @@ def test_pagerank_equals_networkx(graph, oracle, weighted, personalization):
 
 def test_structure_equals_networkx(graph, oracle):
     assert graph.nodes().drop("side").rows() == [(n, oracle.in_degree(n), oracle.out_degree(n)) for n in oracle]
-    assert parts(graph.components()) == set(map(frozenset, nx.weakly_connected_components(oracle)))
-    assert parts(graph.components(strong=True)) == set(map(frozenset, nx.strongly_connected_components(oracle)))
+    assert partition(graph.components()) == set(map(frozenset, nx.weakly_connected_components(oracle)))
+    assert partition(graph.components(strong=True)) == set(map(frozenset, nx.strongly_connected_components(oracle)))
     figures = (
         len,
         nx.number_of_edges,
@@ -60,14 +64,15 @@ def test_structure_equals_networkx(graph, oracle):
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_group_stats_equal_networkx(graph, oracle, weighted):
-    stats, weight = graph.group_stats("side", weighted=weighted), "weight" if weighted else None
-    groups = parts(graph.nodes().select("id", "side"))
+    stats = graph.group_stats("side", weighted=weighted)
+    weight = "weight" if weighted else None
+    groups = partition(graph.nodes().select("id", "side"))
     assert stats.modularity == pytest.approx(nx.community.modularity(oracle, groups, weight=weight))
     assert stats.groups.select("group", "size").rows() == [("a", 34), ("b", 33), ("c", 33), (None, 21)]
     total = oracle.size(weight)
-    assert (stats.links.height, stats.links["observed"].sum(), stats.links["expected"].sum()) == pytest.approx(
-        (16, total, total)
-    )
+    assert stats.links.height == 16
+    assert stats.links["observed"].sum() == pytest.approx(total)
+    assert stats.links["expected"].sum() == pytest.approx(total)
     assert stats.groups["inside"].sum() + stats.groups["inbound"].sum() == total
 
 
@@ -75,10 +80,8 @@ def test_seeds_and_computed_attributes(graph):
     assert graph.communities(seed=3).equals(graph.communities(seed=3))
     assert graph.layout(seed=3).equals(graph.layout(seed=3))
     assert not graph.layout(seed=3).equals(graph.layout(seed=4))
-    assert (
-        graph.group_stats("community").groups["size"].to_list()
-        == graph.communities()["community"].value_counts(sort=True)["count"].to_list()
-    )
+    sizes = graph.communities()["community"].value_counts(sort=True)["count"]
+    assert graph.group_stats("community").groups["size"].to_list() == sizes.to_list()
     best = graph.pagerank(top=2)["id"]
     assert set(graph.nodes()["id"]) - set(graph.without_hubs(2, by="rank").nodes()["id"]) == set(best)
     assert len(graph.neighbourhood(best[0], 3, limit=5)) == 5
@@ -105,9 +108,8 @@ def test_from_links():
 
 def test_an_empty_graph_has_empty_results():
     graph = lw.Graph.from_links([])
-    assert all(
-        method().is_empty() for method in (graph.pagerank, graph.communities, graph.layout, graph.nodes, graph.links)
-    )
+    for method in (graph.pagerank, graph.communities, graph.layout, graph.nodes, graph.links):
+        assert method().is_empty()
     assert graph.summary().row(0) == (0,) * 6
     assert graph.group_stats("component").modularity == 0
 

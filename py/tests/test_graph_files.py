@@ -1,3 +1,5 @@
+"""Writing graphs to files, and reading them back."""
+
 import gzip
 
 import linkweave as lw
@@ -25,7 +27,8 @@ def test_networkx_reads_what_gephi_will_draw(folder, graph):
     graph.write("net.gexf", color="year")
     graph.write("net.graphml")
     for read in (nx.read_gexf("net.gexf"), nx.read_graphml("net.graphml")):
-        assert (read.edges["a&b", "<c>"]["weight"], read.nodes["alone"]["year"]) == (2.5, 2026)
+        assert read.edges["a&b", "<c>"]["weight"] == 2.5
+        assert read.nodes["alone"]["year"] == 2026
     looks = [look for _, look in nx.read_gexf("net.gexf").nodes(data="viz")]
     assert len({look["position"]["x"] for look in looks}) == 3
     assert nx.read_graphml("net.graphml").nodes["alone"]["label"] == "alone"
@@ -75,7 +78,8 @@ def test_errors_name_the_file(folder, graph):
 
 def test_hyphes_network(shared):
     path = shared / "media/hyphe_network.graphml"
-    graph, oracle = lw.Graph.read(path), nx.read_graphml(path)
+    graph = lw.Graph.read(path)
+    oracle = nx.read_graphml(path)
     assert set(graph.links().rows()) == set(oracle.edges(data="count"))
     assert graph.summary().select("nodes", "links").row(0) == (421, 20_992)
     assert graph.pagerank(top=1).columns == ["id", "rank", "name"]
@@ -89,9 +93,11 @@ def test_hyphes_network(shared):
 
 @pytest.mark.parametrize("name", ["net.gexf", "net.graphml", "net.csv"])
 def test_negative_weights_are_kept_and_refused_only_where_they_are_used(folder, name):
-    lw.Graph.from_networkx(nx.DiGraph([("a", "b", {"weight": -0.5}), ("b", "c", {"weight": 2})])).write(name)
+    signed = nx.DiGraph([("a", "b", {"weight": -0.5}), ("b", "c", {"weight": 2})])
+    lw.Graph.from_networkx(signed).write(name)
     graph = lw.Graph.read(name)
-    assert graph.links().rows() == [("a", "b", -0.5), ("b", "c", 2)] and graph.pagerank()["id"][0] == "c"
+    assert graph.links().rows() == [("a", "b", -0.5), ("b", "c", 2)]
+    assert graph.pagerank()["id"][0] == "c"
     for use in (graph.backbone, lambda: graph.pagerank(weighted=True), lambda: graph.harmonic(weighted=True)):
         with pytest.raises(lw.LinkweaveError, match=r'from "a" to "b" has the negative weight -0\.5'):
             use()
@@ -105,7 +111,8 @@ def test_a_links_text_stays_text_and_its_type_is_no_direction(folder, directed):
     graph.write("net.csv")
     assert "'=1+1" in (folder / "net.csv").read_text(encoding="utf-8")
     back = lw.Graph.read("net.csv")
-    assert back.links().equals(graph.links()) and back.directed == directed
+    assert back.links().equals(graph.links())
+    assert back.directed == directed
 
 
 @pytest.mark.parametrize("name", ["net.csv", "net.gexf", "net.graphml"])

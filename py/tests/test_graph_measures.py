@@ -1,4 +1,4 @@
-"""Each measure beside networkx, on directed and undirected graphs."""
+"""Each measure is compared with that of networkx, on directed and undirected graphs."""
 
 import itertools
 import math
@@ -20,6 +20,7 @@ def oracle(request):
     rng = np.random.default_rng(1)
     for _, _, data in graph.edges(data=True):
         data["weight"] = int(rng.choice([1, 2, 3, 6, 30]))
+        # linkweave takes 1 / weight as a link's length. Times 30, it is a whole number, so networkx finds exact ties.
         data["length"] = 30 // data["weight"]
     nx.set_node_attributes(graph, {node: "abc"[node % 3] for node in range(280)}, "side")
     nx.set_node_attributes(graph, {node: node % 17 + degree for node, degree in graph.degree}, "age")
@@ -36,7 +37,8 @@ def scores(table, column=None):
 
 
 def test_sizes_and_ranks(graph, oracle):
-    assert graph.directed == oracle.is_directed() and len(graph.links()) == oracle.number_of_edges()
+    assert graph.directed == oracle.is_directed()
+    assert len(graph.links()) == oracle.number_of_edges()
     assert graph.summary().select("links", "density").row(0) == pytest.approx((oracle.size(), nx.density(oracle)))
     assert scores(graph.pagerank(weighted=True)) == pytest.approx(nx.pagerank(oracle, tol=1e-14, max_iter=999))
     many = {node for node, degree in oracle.degree if degree > 5}
@@ -86,7 +88,8 @@ def test_shortest_paths(graph, oracle, weighted):
         if target not in lengths:
             assert path.is_empty()
             continue
-        assert (path["id"][0], path["id"][-1]) == (1, target) and nx.is_path(oracle, path["id"].to_list())
+        assert (path["id"][0], path["id"][-1]) == (1, target)
+        assert nx.is_path(oracle, path["id"].to_list())
         assert path["distance"].to_list() == pytest.approx([lengths[id] / (30 if weighted else 1) for id in path["id"]])
 
 
@@ -105,7 +108,8 @@ def test_group_stats(graph, oracle, weighted):
     stats = graph.group_stats("side", weighted=weighted)
     groups = graph.nodes().group_by("side").agg("id")["id"].to_list()
     assert stats.modularity == pytest.approx(nx.community.modularity(oracle, groups, weight=weight))
-    assert len(stats.links) == (16 if graph.directed else 10) and stats.p_value is None
+    assert len(stats.links) == (16 if graph.directed else 10)
+    assert stats.p_value is None
     assert stats.links.select("observed", "expected").sum().row(0) == pytest.approx([oracle.size(weight)] * 2)
 
 
@@ -134,7 +138,8 @@ def test_backbone(graph, oracle):
         or p_value(weight, both_ways.in_edges(target, "weight")) < 0.1
     ]
     backbone = graph.backbone(0.1)
-    assert len(backbone) == len(graph) and 20 < len(expected) < 300
+    assert len(backbone) == len(graph)
+    assert 20 < len(expected) < 300
     assert nx.utils.edges_equal(backbone.to_networkx().edges, expected)
     assert backbone.links().columns == ["source", "target", "weight", "length"]
 
@@ -149,7 +154,8 @@ def test_round_trips_keep_the_direction_and_the_attributes(graph, oracle, folder
         graph.write(name)
         copies.append(lw.Graph.read(name))
     for copy in copies:
-        assert copy.directed == graph.directed and copy.links().cast(pl.Int64).equals(graph.links())
+        assert copy.directed == graph.directed
+        assert copy.links().cast(pl.Int64).equals(graph.links())
     for theirs in (nx.read_gexf("net.gexf", node_type=int), nx.read_graphml("net.graphml", node_type=int)):
         assert theirs.is_directed() == graph.directed
         assert nx.utils.edges_equal(theirs.edges(data="length"), oracle.edges(data="length"))
@@ -159,9 +165,8 @@ def test_to_igraph(graph, oracle):
     theirs = graph.to_igraph()
     assert (theirs.is_directed(), theirs.vs["id"], theirs.vs.find("500")["side"]) == (graph.directed, [*oracle], None)
     assert theirs.es["length"] == graph.links()["length"].to_list()
-    assert dict(zip(oracle, theirs.betweenness(), strict=True)) == pytest.approx(
-        scores(graph.betweenness(normalized=False))
-    )
+    betweenness = dict(zip(oracle, theirs.betweenness(), strict=True))
+    assert betweenness == pytest.approx(scores(graph.betweenness(normalized=False)))
 
 
 @pytest.mark.parametrize("pairs", [[], [("a", "a")], [("a", "b")]])
@@ -170,7 +175,8 @@ def test_tiny_graphs_have_finite_measures(pairs, directed):
     graph = lw.Graph.from_links(pairs, directed=directed)
     tables = [graph.betweenness(), graph.harmonic(), graph.hits(), graph.cores(), graph.communities(runs=3, quiet=True)]
     for table in tables:
-        assert len(table) == len(graph) and np.isfinite(table.drop("id").to_numpy()).all()
+        assert len(table) == len(graph)
+        assert np.isfinite(table.drop("id").to_numpy()).all()
     assert graph.group_stats("component", permutations=9).p_value == 1
     assert graph.project().links().is_empty()
 
@@ -179,9 +185,11 @@ def test_a_node_between_two_cliques_is_unstable_and_the_cliques_are_not(capsys):
     pairs = [pair for first in (0, 8) for pair in itertools.combinations(range(first, first + 8), 2)]
     graph = lw.Graph.from_links([*pairs, (99, 0), (99, 1), (99, 8), (99, 9)], directed=False)
     found = graph.communities(runs=200)
-    assert found.columns == ["id", "community", "stability"] and found["community"].n_unique() == 2
+    assert found.columns == ["id", "community", "stability"]
+    assert found["community"].n_unique() == 2
     stability = scores(found, "stability")
-    assert 0.5 <= stability.pop(99) < 0.65 and min(stability.values()) > 0.93
+    assert 0.5 <= stability.pop(99) < 0.65
+    assert min(stability.values()) > 0.93
     assert "200 runs" in capsys.readouterr().err
 
 
@@ -193,7 +201,8 @@ def test_the_consensus_of_a_real_corpus_depends_less_on_the_seed(shared):
         together = [labels[:, None] == labels for labels in found]
         return min((a & b).sum() / (a | b).sum() for a, b in itertools.combinations(together, 2))
 
-    assert least_agreement() < 0.75 and least_agreement(runs=200, quiet=True) > 0.85
+    assert least_agreement() < 0.75
+    assert least_agreement(runs=200, quiet=True) > 0.85
 
 
 def test_the_p_value_is_that_of_all_permutations():
@@ -206,15 +215,18 @@ def test_the_p_value_is_that_of_all_permutations():
     stats = graph.group_stats("side", permutations=20_000)
     groups, links, modularity = stats
     assert stats.p_value == pytest.approx(np.mean(np.array(modularities) > modularity - 1e-9), abs=0.01)
-    assert (len(groups), len(links), pickle.loads(pickle.dumps(stats)).p_value) == (2, 4, stats.p_value)
+    assert len(groups) == 2
+    assert len(links) == 4
+    assert pickle.loads(pickle.dumps(stats)).p_value == stats.p_value
 
 
 def test_assortativity_says_how_it_took_values_that_could_be_either(capsys):
     graph = lw.Graph.from_links([(1, 2), (2, 3), (3, 4)])
-    for values, said in [([1, 2, 2, 5], "as numbers"), (list("1225"), "as groups"), (list("abbc"), "")]:
+    for values, expected in [([1, 2, 2, 5], "as numbers"), (list("1225"), "as groups"), (list("abbc"), "")]:
         graph.with_nodes({"id": [1, 2, 3, 4], "party": values}).assortativity("party")
         message = capsys.readouterr().err
-        assert said in message and bool(message) == bool(said)
+        assert expected in message
+        assert bool(message) == bool(expected)
 
 
 def test_the_top_cores_a_personal_explanation_and_tiny_weights():

@@ -61,10 +61,10 @@ def test_links_keep_their_attributes_and_none_is_lost_in_a_repeat():
         ("a.fr/2", "b.fr", 1, None, DAY),
     ]
     plain = lw.Graph.from_links(LINKS)
-    assert graph.summary().equals(plain.summary()) and graph.pagerank(weighted=True).equals(
-        plain.pagerank(weighted=True)
-    )
-    assert (graph.to_scipy() != plain.to_scipy()).nnz == 0 and graph.to_networkx().is_multigraph()
+    assert graph.summary().equals(plain.summary())
+    assert graph.pagerank(weighted=True).equals(plain.pagerank(weighted=True))
+    assert (graph.to_scipy() != plain.to_scipy()).nnz == 0
+    assert graph.to_networkx().is_multigraph()
     assert pickle.loads(pickle.dumps(graph)).links().equals(graph.links())
     assert graph.to_undirected().links()["weight", "link_rel"].rows() == [(3, "cites"), (1, "quotes"), (1, None)]
     assert graph.subgraph(["b.fr", "a.fr/2"]).links().rows() == [("a.fr/2", "b.fr", 1, None, DAY)]
@@ -97,11 +97,11 @@ def test_each_url_of_a_post_keeps_the_posts_fields():
 def test_filter():
     graph = lw.Graph.from_links(LINKS, keep="link_rel")
     cites = graph.filter(links=pl.col("link_rel") == "cites")
-    assert len(cites) == 3 and cites.links().drop("link_rel").equals(
-        lw.Graph.from_links(LINKS, link_rel="cites").links()
-    )
+    assert len(cites) == 3
+    assert cites.links().drop("link_rel").equals(lw.Graph.from_links(LINKS, link_rel="cites").links())
     both = graph.filter(nodes=pl.col("rank") > 0.1, links=pl.col("weight") > 1)
-    assert (len(both), both.links().rows()) == (2, [("a.fr/1", "b.fr", 2, "cites")])
+    assert len(both) == 2
+    assert both.links().rows() == [("a.fr/1", "b.fr", 2, "cites")]
     assert graph.filter([True, None, False]).nodes()["id"].to_list() == ["a.fr/1"]
     for options, message in [
         ({"links": pl.col("day") > 1}, "no column 'day'.*keep"),
@@ -123,18 +123,21 @@ def test_one_side_is_grouped_and_a_user_never_merges_with_an_entity(two_mode):
         ("1 (source)", "3", 1),
     }
     nodes = two_mode.nodes().select("id", "name", "age", "node_type")
-    assert nodes.row(0) == ("1", "Le Monde", None, "entity") and nodes.row(4) == ("ada", "Ada", 30, "source")
+    assert nodes.row(0) == ("1", "Le Monde", None, "entity")
+    assert nodes.row(4) == ("ada", "Ada", 30, "source")
 
 
 def test_a_projection_gives_each_side_its_own_ids_and_attributes(two_mode):
     for graph in (two_mode, pickle.loads(pickle.dumps(two_mode))):
         media = graph.project("target")
-        assert not media.directed and media.links().rows() == [(1, 2, 1), (1, 3, 2), (2, 3, 1)]
+        assert not media.directed
+        assert media.links().rows() == [(1, 2, 1), (1, 3, 2), (2, 3, 1)]
         assert media.nodes().columns[3:] == ["name", "prefixes", "side", "sources"]
         assert graph.project("source", "jaccard").links().rows() == [("ada", "1", 2 / 3)]
     assert two_mode.project("target", "cosine", min_shared=2).links().rows() == [(1, 3, 1)]
     of_ada = two_mode.project("target", max_degree=2)
-    assert of_ada.links().rows() == [(1, 3, 1)] and of_ada.nodes()["sources"].to_list() == [1, 1]
+    assert of_ada.links().rows() == [(1, 3, 1)]
+    assert of_ada.nodes()["sources"].to_list() == [1, 1]
 
 
 def test_an_account_that_shares_everything_is_refused_or_passed_over():
@@ -155,7 +158,7 @@ def test_a_node_is_found_by_its_name_or_any_of_its_urls(two_mode):
         two_mode.explain("libé")
     with pytest.raises(lw.LinkweaveError, match=r'no node "monde"; the nearest: "1" \("Le Monde"\)'):
         media.neighbourhood("monde")
-    # The page is of an entity that has been cut away, and not of the one around it.
+    # The page belongs to an entity that was cut away. It must not be given to Le Monde instead.
     with pytest.raises(lw.LinkweaveError, match="no node"):
         media.subgraph([1, 3]).explain("lemonde.fr/les-decodeurs/x")
 
@@ -192,9 +195,8 @@ def test_a_measures_name_finds_gephis_column_in_a_filter():
 
 
 def test_an_empty_backbone_is_explained(capsys):
-    assert (
-        lw.Graph.from_links([("a", "b", 1), ("a", "c", 2), ("e", "f", 1), ("e", "g", 0)]).backbone().links().is_empty()
-    )
+    graph = lw.Graph.from_links([("a", "b", 1), ("a", "c", 2), ("e", "f", 1), ("e", "g", 0)])
+    assert graph.backbone().links().is_empty()
     assert "no link stands out" in capsys.readouterr().err
 
 

@@ -44,14 +44,16 @@ def test_an_interrupted_crawl_writes_what_it_has_beside_an_older_file(site, fold
         assert "pages.interrupted.csv" in process.stderr.read()
     assert process.returncode == 128 + number
     assert (folder / "pages.csv").read_text() == "older"
-    assert pl.read_csv("pages.interrupted.csv").height >= 2 and pl.read_csv("links.interrupted.csv").height >= 220
+    assert pl.read_csv("pages.interrupted.csv").height >= 2
+    assert pl.read_csv("links.interrupted.csv").height >= 220
 
 
 def test_a_crawl_outlives_a_hangup_under_nohup(site, folder):
     with subprocess.Popen(["nohup", *COMMAND, "crawl", A, "--delay", "0.005", "-o", "pages.csv"]) as process:
         wait_for_requests(site, 4)
         process.send_signal(signal.SIGHUP)
-    assert process.returncode == 0 and pl.read_csv("pages.csv").height == 201
+    assert process.returncode == 0
+    assert pl.read_csv("pages.csv").height == 201
 
 
 def test_a_killed_crawl_keeps_its_warc_and_the_next_leaves_nothing_behind(site, folder, command):
@@ -95,8 +97,13 @@ def test_a_reader_that_outlasts_the_command_costs_no_page(site, folder, command)
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_child_reads_and_closes_without_touching_its_parents_crawl(site, corpus):
-    gate = os.pipe()
-    site.pages[f"{A}/"] = lambda _: os.read(gate[0], 1) and Reply(links("/1"))
+    read_end, write_end = os.pipe()
+
+    def wait_for_the_parent(_request):
+        os.read(read_end, 1)
+        return Reply(links("/1"))
+
+    site.pages[f"{A}/"] = wait_for_the_parent
     corpus.crawl(corpus.add(A), delay=0, wait=False)
     wait_for_requests(site, 2)
     child = os.fork()
@@ -109,7 +116,7 @@ def test_a_forked_child_reads_and_closes_without_touching_its_parents_crawl(site
         finally:
             os._exit(status)
     assert os.waitpid(child, 0)[1] == 0
-    os.write(gate[1], b"x")
+    os.write(write_end, b"x")
     corpus.wait()
     assert corpus.jobs().select("status", "pages").row(0) == ("finished", 2)
 
@@ -126,10 +133,11 @@ def test_no_escape_sequence_reaches_a_terminal(folder):
         while more := os.read(ours, 65536):
             shown += more
     os.close(ours)
-    assert shown.count(rb"\x1b]0;changed\x07\x9b2J") == 2 and b"\x1b" not in shown
+    assert shown.count(rb"\x1b]0;changed\x07\x9b2J") == 2
+    assert b"\x1b" not in shown
 
 
-def test_leave_does_not_travel_with_a_corpus(web, corpus, folder, monkeypatch):
+def test_permissions_do_not_travel_with_a_corpus(web, corpus, folder, monkeypatch):
     web.pages[f"{A}/robots.txt"] = "User-agent: *\nDisallow: /"
     with pytest.warns(lw.LinkweaveWarning, match="2 jobs failed"):
         corpus.crawl(corpus.add([A, web.url]), delay=0, robots=False)

@@ -1,3 +1,5 @@
+"""`lw.url_join` on each kind of table."""
+
 import datetime
 
 import duckdb
@@ -34,7 +36,7 @@ def test_gives_back_the_kind_that_it_was_given(left, right):
 
 @pytest.mark.parametrize("kind", [pl.DataFrame, pd.DataFrame, pa.table])
 @pytest.mark.parametrize(("how", "ids", "width"), [("inner", [3, 1], 4), ("semi", [3, 1], 2), ("anti", [2, 0], 2)])
-def test_how(kind, how, ids, width):
+def test_inner_semi_and_anti_joins(kind, how, ids, width):
     joined = pl.DataFrame(lw.url_join(kind(POSTS), MEDIA, "url", "homepage", how))
     assert joined["id"].to_list() == ids
     assert joined.columns == ["id", "url", "id_right", "homepage"][:width]
@@ -62,7 +64,7 @@ def test_pandas_index_and_types_stay():
     assert joined["mixed"].tolist() == [2.5, 1]
 
 
-def test_results_are_at_home_in_their_library():
+def test_each_library_can_use_the_result_that_it_gets():
     media = pl.DataFrame({"url": ["a.fr"], "tags": [["x"]], "side": pl.Series(["l"], dtype=pl.Categorical)})
     assert lw.url_join(pa.table({"url": ["a.fr"]}), media).take([0, 0]).num_rows == 2
     posts = duckdb.sql("""select 'a.fr' as url, uuid() as "the ""id", 'x'::enum('x', 'y') as kind, 1::hugeint as n""")

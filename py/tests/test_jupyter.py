@@ -14,7 +14,7 @@ import pytest
 from conftest import ROOT
 from nbclient import NotebookClient
 from playwright.sync_api import expect
-from screens import HOSTILE, button, drawn, open_tab, row, says, spots_of, tick
+from screens import HOSTILE, button, expect_status, open_tab, pixels_with_color, row, tick, wait_for_picture
 from web import links
 
 pytestmark = pytest.mark.slow
@@ -35,7 +35,7 @@ def test_a_notebook_runs_twice_and_draws(path, folder):
         assert all("Warning" in text for text in red)
         corpora = [lw.Corpus(file, quiet=True) for file in folder.glob("notebooks/work/*.linkweave")]
         for corpus in corpora:
-            # The user's own work, from between the two runs, is still there.
+            # A tag that the user adds between the two runs is still there after the second.
             assert corpus.tag(1, "mine") == (1 if run == 0 else 0)
             corpus.close()
 
@@ -45,7 +45,8 @@ def lab(folder, page):
     """Opens a notebook of some cells, and gives a function that runs one of them."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port, token = probe.getsockname()[1], secrets.token_hex()
+        port = probe.getsockname()[1]
+        token = secrets.token_hex()
     options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", f"--IdentityProvider.token={token}"]
     offline = [
         "--LabApp.news_url=None",
@@ -74,7 +75,7 @@ def lab(folder, page):
         return run
 
     yield start
-    # Those of JupyterLab itself are not ours to mend.
+    # Only the errors of our widgets count. Their code is loaded from blob: URLs.
     page.errors[:] = [error for error in page.errors if "blob:" in (error.stack or "")]
     server.terminate()
     server.wait()
@@ -110,7 +111,7 @@ def test_show_and_explore(lab, page, corpus):
     expect(page.locator(".jp-Cell")).to_have_count(4)
     screen.get_by_label("Free tags", exact=True).fill("ngo")
     page.keyboard.press("Enter")
-    says(screen, "Tagged 2 entities")
+    expect_status(screen, "Tagged 2 entities")
     ticked = corpus.entity_of(["b.example", "d.example"])
     assert corpus.entities(tags="ngo")["id"].to_list() == ticked
 
@@ -123,10 +124,10 @@ def test_show_and_explore(lab, page, corpus):
     expect(screen.locator(".count")).to_have_text("3 entities, 1 ticked")
     open_tab(screen, "Network")
     expect(button(screen, "150%")).to_be_visible()
-    drawn(screen.locator("canvas"))
+    wait_for_picture(screen.locator("canvas"))
     for canvas in [maps.first.locator("canvas"), maps.last.locator("canvas")]:
         canvas.scroll_into_view_if_needed()
-        assert spots_of(canvas, "#cc6677")
+        assert pixels_with_color(canvas, "#cc6677")
     assert page.evaluate("window.ran") is None
 
     # A second view keeps the selection.

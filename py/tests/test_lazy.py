@@ -114,7 +114,7 @@ def test_nothing_is_read_until_it_is_needed():
     assert seen == {"url"}
 
 
-def test_the_first_rows_tell_a_column_that_no_name_does():
+def test_the_url_column_is_found_from_the_first_rows_if_no_name_fits():
     posts = pl.LazyFrame({"who": ["Ada", "Bo"], "shared": ["https://a.fr/1", "https://c.fr"]})
     assert lw.url_join(posts, MEDIA, keep="side").collect().rows() == [("Ada", "https://a.fr/1", "left")]
     assert lw.url_join(posts, MEDIA, count_by="who").rows() == [("Ada", 1)]

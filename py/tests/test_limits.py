@@ -18,7 +18,7 @@ META = '<archive><core><files><location>core.csv</location></files><id index="0"
 MEGABYTE = 2**20
 
 
-def capped(*arguments, file_bytes=resource.RLIM_INFINITY):
+def run_with_limits(*arguments, file_bytes=resource.RLIM_INFINITY):
     """Runs the command with 1 GB of memory and 20 s of processor time."""
 
     def cap():
@@ -44,7 +44,7 @@ def write_bomb(file, megabytes=300):
 
 def test_one_oversized_url_does_not_stop_a_join(folder):
     (folder / "urls.csv").write_text(f"url\nhttp://a.fr/{'x' * 5 * MEGABYTE}\nhttp://a.fr/\n")
-    result = capped("filter", "-s", "url", "a.fr", "urls.csv")
+    result = run_with_limits("filter", "-s", "url", "a.fr", "urls.csv")
     assert result.stdout == "url\nhttp://a.fr/\n" and "1 unreadable" in result.stderr
 
 
@@ -52,12 +52,12 @@ def test_an_endless_row(folder):
     (folder / "links.csv.gz").write_bytes(
         gzip.compress(b'source,target\na,b\nc,"') + gzip.compress(b"x" * MEGABYTE) * 4000
     )
-    assert "line 3" in capped("rank", "links.csv.gz").stderr
+    assert "line 3" in run_with_limits("rank", "links.csv.gz").stderr
 
 
 def test_deep_xml(folder):
     (folder / "meta.xml").write_text("<archive>" + "<a>" * 1_000_000)
-    assert "limit" in capped("dwca-links", "meta.xml").stderr
+    assert "limit" in run_with_limits("dwca-links", "meta.xml").stderr
 
 
 def test_archives_and_workbooks_that_expand_without_bound(folder):
@@ -72,7 +72,7 @@ def test_archives_and_workbooks_that_expand_without_bound(folder):
     with zipfile.ZipFile("bomb.xlsx", "a", zipfile.ZIP_DEFLATED) as book, book.open("xl/more.xml", "w") as strings:
         write_bomb(strings, megabytes=150)
     for name in ("bomb.zip", "bomb.tar.gz", "bomb.xlsx"):
-        assert "expands past the limit" in capped("rank", name).stderr
+        assert "expands past the limit" in run_with_limits("rank", name).stderr
 
 
 def test_deep_and_wide_pages_are_extracted(folder):
@@ -83,14 +83,17 @@ def test_deep_and_wide_pages_are_extracted(folder):
     )
     (folder / "data/all_htmls/a_A.json").write_text(f'{{"site-name": "A", "pages": {{{numbered}}}}}', encoding="utf-8")
     (folder / "terms.csv").write_text("terms\nspam\n")
-    capped("extract", "data", "--main")
-    assert "3 passages" in capped("refine", "data", "terms.csv").stderr
+    run_with_limits("extract", "data", "--main")
+    assert "3 passages" in run_with_limits("refine", "data", "terms.csv").stderr
 
 
 def test_a_full_disk_leaves_the_older_file(folder):
     (folder / "links.csv").write_text("source,target\n" + "".join(f"{n},{n + 1}\n" for n in range(20_000)))
     (folder / "ranks.csv").write_text("older")
-    assert "ranks.csv: File too large" in capped("rank", "links.csv", "-o", "ranks.csv", file_bytes=100_000).stderr
+    assert (
+        "ranks.csv: File too large"
+        in run_with_limits("rank", "links.csv", "-o", "ranks.csv", file_bytes=100_000).stderr
+    )
     assert sorted(path.name for path in folder.iterdir()) == ["links.csv", "ranks.csv"]
     assert (folder / "ranks.csv").read_text() == "older"
 
@@ -98,7 +101,7 @@ def test_a_full_disk_leaves_the_older_file(folder):
 def test_a_full_disk_leaves_the_corpus_as_it_was(corpus, folder):
     corpus.add("a.example")
     (folder / "page.html").write_text(links(*(f"http://site{n}.example/" for n in range(5000))))
-    result = capped("corpus", "add-page", corpus.path, "a.example", "page.html", file_bytes=100_000)
+    result = run_with_limits("corpus", "add-page", corpus.path, "a.example", "page.html", file_bytes=100_000)
     assert "nothing was changed" in result.stderr
     with lw.Corpus(corpus.path) as again:
         assert len(again.entities("all")) == len(again.history()) == 1

@@ -1,3 +1,5 @@
+"""`lw.Matcher`, which tells which entity a URL belongs to."""
+
 import json
 import multiprocessing
 import pickle
@@ -32,9 +34,9 @@ TABLE = {"site": ["a.fr", "a.fr/x", "b.fr"], "media": ["A", "AX", "A"]}
 )
 def test_match_gives_position_value_or_id(matcher, expected):
     for each in (matcher(), pickle.loads(pickle.dumps(matcher()))):
-        assert (
-            [each.match(url) for url in URLS] == each.match(URLS) == each.match(pl.Series(URLS)).to_list() == expected
-        )
+        assert [each.match(url) for url in URLS] == expected
+        assert each.match(URLS) == expected
+        assert each.match(pl.Series(URLS)).to_list() == expected
 
 
 def test_matchers_pickled_by_version_0_1_0_give_the_answers_that_they_gave():
@@ -58,9 +60,9 @@ def test_group_by_says_when_it_decides_the_nodes(capsys):
 
     named = {"site": ["a.fr", "b.fr"], "name": ["A", "A"]}
     assert len(pages.group_by(lw.Matcher(named))) == 1
-    said = capsys.readouterr().err
-    assert "2 rows make 1 node" in said
-    assert "id=" in said
+    stderr = capsys.readouterr().err
+    assert "2 rows make 1 node" in stderr
+    assert "id=" in stderr
     assert len(pages.group_by(lw.Matcher(named, id="name"))) == 1
     assert len(pages.group_by(lw.Matcher(named, prefix="site", id="site"))) == 2
     assert capsys.readouterr().err == ""
@@ -97,7 +99,8 @@ def test_shared_cases(shared):
 def test_hyphes_urls_and_lrus_mean_the_same(shared):
     path = shared / "media/hyphe_webentities.csv"
     urls = pl.read_csv(path, infer_schema=False)["PREFIXES AS URL"].str.split(" ").explode()
-    as_urls, as_lrus = (lw.Matcher(path, prefix=f"PREFIXES AS {form}", id="ID").match(urls) for form in ("URL", "LRU"))
+    as_urls = lw.Matcher(path, prefix="PREFIXES AS URL", id="ID").match(urls)
+    as_lrus = lw.Matcher(path, prefix="PREFIXES AS LRU", id="ID").match(urls)
     assert as_urls.null_count() == 0
     assert as_urls.equals(as_lrus)
 

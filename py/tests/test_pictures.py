@@ -40,6 +40,7 @@ def texts(figure):
 
 
 def legend(figure):
+    """The colour of each name in a figure's legend."""
     key = figure.axes[0].get_legend()
     names = [text.get_text().rpartition(" (")[0] for text in key.get_texts()]
     return {name: to_hex(dot.get_color()) for name, dot in zip(names, key.legend_handles, strict=True)}
@@ -82,11 +83,13 @@ def test_tiny_graphs_are_drawn(pairs, directed):
 
 
 def test_numbers_in_text_and_long_ids_are_drawn_as_they_are():
-    a, b = 1874000000000000001, 1874000000000000002
+    a = 1874000000000000001
+    b = 1874000000000000002
     nodes = {"id": [a, b], "name": [r"$mathdefault\frac{$", "B"], "budget": ["1,5", "1 200"]}
     graph = lw.Graph.from_links([(a, b)], nodes=nodes)
     figure = graph.plot_ranks(by="budget")
-    assert [bar.get_width() for bar in figure.axes[0].patches] == [1200, 1.5] and nodes["name"][0] in texts(figure)
+    assert [bar.get_width() for bar in figure.axes[0].patches] == [1200, 1.5]
+    assert nodes["name"][0] in texts(figure)
     assert graph.show(size="budget")._map["columns"][0]["cells"] == [str(a), str(b)]
 
 
@@ -94,7 +97,8 @@ def test_labels_do_not_overlap_and_isolated_nodes_stay_near():
     network = networkx.gnp_random_graph(300, 0.006, seed=1, directed=True)
     (ax,) = lw.Graph.from_networkx(network).plot(color="rank").axes[:1]
     boxes = [text.get_window_extent() for text in ax.texts if text.get_text().isdigit()]
-    assert len(boxes) == 30 and not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert len(boxes) == 30
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
     distances = sorted(abs(complex(*point)) for point in ax.collections[1].get_offsets())
     assert distances[-1] < 3 * distances[150]
 
@@ -110,7 +114,7 @@ def test_a_large_graph_shows_its_top_and_says_so(capsys):
 
 
 @pytest.fixture(scope="module")
-def crowd():
+def large_graph():
     """Hubs, lone nodes, and twelve groups with long names, of which the first is the largest."""
     network = networkx.barabasi_albert_graph(400, 4, seed=1).to_directed()
     network.add_nodes_from(range(400, 420))
@@ -123,7 +127,7 @@ def crowd():
     return lw.Graph.from_networkx(network).with_nodes(nodes)
 
 
-def discs(figure):
+def node_circles(figure):
     """The nodes' centres and radii, in pixels."""
     figure.draw_without_rendering()
     ax = figure.axes[0]
@@ -131,23 +135,24 @@ def discs(figure):
     return ax.transData.transform(nodes.get_offsets()), np.sqrt(nodes.get_sizes()) / 2 * figure.dpi / 72
 
 
-def test_a_value_keeps_its_colour_in_subgraphs_and_charts(crowd):
-    whole = legend(crowd.plot("camp"))
+def test_a_value_keeps_its_colour_in_subgraphs_and_charts(large_graph):
+    whole = legend(large_graph.plot("camp"))
     assert len(whole) == 10
-    part = crowd.filter(pl.col("id") % 3 == 0).filter(pl.col("id") > 170)
+    part = large_graph.filter(pl.col("id") % 3 == 0).filter(pl.col("id") > 170)
     own = legend(part.plot("camp"))
     assert len(set(own.values())) == len(own) == 9
-    figures = [part.plot("camp"), crowd.plot("camp", around=399), part.project().plot("camp")]
+    figures = [part.plot("camp"), large_graph.plot("camp", around=399), part.project().plot("camp")]
     for figure in figures:
         shared = {name: color for name, color in legend(figure).items() if name in whole}
-        assert len(shared) > 1 and shared.items() <= whole.items()
-    colors = crowd.colors("camp")
-    stats = crowd.group_stats("camp")
+        assert len(shared) > 1
+        assert shared.items() <= whole.items()
+    colors = large_graph.colors("camp")
+    stats = large_graph.group_stats("camp")
     assert [to_hex(bar.get_facecolor()) for bar in stats.plot().axes[0].patches] == [*colors.values()]
-    best = crowd.nodes().join(crowd.pagerank(top=20), on="id", maintain_order="right")["camp"]
-    bars = crowd.plot_ranks(color="camp").axes[0].patches
+    best = large_graph.nodes().join(large_graph.pagerank(top=20), on="id", maintain_order="right")["camp"]
+    bars = large_graph.plot_ranks(color="camp").axes[0].patches
     assert [to_hex(bar.get_facecolor()) for bar in bars] == [colors[camp] for camp in best]
-    assert part.colors("lean").items() <= crowd.colors("lean").items()
+    assert part.colors("lean").items() <= large_graph.colors("lean").items()
 
 
 def test_palettes_and_a_diverging_scale(graph):
@@ -158,7 +163,9 @@ def test_palettes_and_a_diverging_scale(graph):
     assert graph.colors("flag", palette={False: "teal"}) == {True: "#999999", False: "#008080"}
     assert graph.colors("flag", palette="tab10")[True] == "#1f77b4"
     colors = graph.colors("lean", palette=["#0000ff", "#ffffff", "#ff0000"], center=0)
-    assert (colors[-1], colors[0], colors[4]) == ("#bfbfff", "#ffffff", "#ff0000")
+    assert colors[-1] == "#bfbfff"
+    assert colors[0] == "#ffffff"
+    assert colors[4] == "#ff0000"
     assert graph.plot("lean", center=0).axes[0].child_axes[0].get_xlim() == (-4, 4)
     for palette in ("nope", ["nope"], []):
         with pytest.raises(lw.LinkweaveError, match="palette"):
@@ -167,19 +174,20 @@ def test_palettes_and_a_diverging_scale(graph):
 
 @pytest.mark.parametrize("name", ["betweenness", "harmonic", "hub", "authority", "core"])
 def test_measures_are_attributes(graph, name):
-    assert name in texts(graph.plot(name, name)) and texts(graph.plot_ranks(by=name))
+    assert name in texts(graph.plot(name, name))
+    assert texts(graph.plot_ranks(by=name))
 
 
 @pytest.mark.parametrize("way", ["width", "axes", "resized", "large"])
 @pytest.mark.parametrize("color", ["camp", "lean"])
-def test_nothing_is_clipped_and_nothing_overlaps(crowd, way, color):
+def test_nothing_is_clipped_and_nothing_overlaps(large_graph, way, color):
     options = {"color": color, "caption": "A caption that is too long for one line of a narrow column. " * 2}
     if way == "axes":
         options["ax"] = pyplot.subplots(figsize=(3.5, 3.5))[1]
-    figure = crowd.plot(**options, width=3.5 if way == "width" else 10, node_scale=3 if way == "large" else None)
+    figure = large_graph.plot(**options, width=3.5 if way == "width" else 10, node_scale=3 if way == "large" else None)
     if way == "resized":
         figure.set_size_inches(3.5, 4.5)
-    centres, radii = discs(figure)
+    centres, radii = node_circles(figure)
     gaps = np.linalg.norm(centres[:, None] - centres, axis=2) - radii - radii[:, None]
     assert gaps[np.triu_indices(len(radii), 1)].min() > 0
     assert np.ptp(centres, axis=0).max() > 0.4 * figure.bbox.width
@@ -187,16 +195,17 @@ def test_nothing_is_clipped_and_nothing_overlaps(crowd, way, color):
     ax = figure.axes[0]
     keys = [*ax.artists, *ax.child_axes, *filter(None, [ax.get_legend()])]
     boxes = [key.get_tightbbox() for key in keys] + [text.get_window_extent() for text in ax.texts]
-    assert len(keys) == 2 and len(boxes) > 6
+    assert len(keys) == 2
+    assert len(boxes) > 6
     assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
     assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
     assert not any(box.count_contains(centres) for box in boxes[:3])
     assert min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text()) >= 6
 
 
-def test_the_labels_that_are_asked_for_are_all_shown(crowd):
+def test_the_labels_that_are_asked_for_are_all_shown(large_graph):
     def named(labels):
-        figure = crowd.plot(labels=labels, width=3.5, caption=False)
+        figure = large_graph.plot(labels=labels, width=3.5, caption=False)
         return {text.get_text() for text in figure.axes[0].texts} - {""}
 
     names = [f"The Daily Outlet {node}" for node in range(12)]
@@ -204,28 +213,33 @@ def test_the_labels_that_are_asked_for_are_all_shown(crowd):
     assert named(0) == named([]) == set()
 
 
-def test_no_label_hides_a_named_node_and_the_centre_is_named(crowd):
-    figure = crowd.plot(width=3.5, caption=False)
-    centres = discs(figure)[0]
+def test_no_label_hides_a_named_node_and_the_centre_is_named(large_graph):
+    figure = large_graph.plot(width=3.5, caption=False)
+    centres = node_circles(figure)[0]
     labels = [text for text in figure.axes[0].texts if text.get_text()]
     named = [int(text.get_text().split()[-1]) for text in labels]
-    assert set(crowd.nodes().top_k(3, by="indegree")["id"]) <= set(named)
+    assert set(large_graph.nodes().top_k(3, by="indegree")["id"]) <= set(named)
     assert not any(text.get_window_extent().count_contains(centres[named]) for text in labels)
-    around = crowd.plot(around=399, hops=2, width=3.5, labels=1, caption=False)
+    around = large_graph.plot(around=399, hops=2, width=3.5, labels=1, caption=False)
     assert [text.get_text() for text in around.axes[0].texts if text.get_text()] == ["The Daily Outlet 399"]
 
 
-def test_legends_have_titles_and_names_that_differ(crowd):
-    long = crowd.with_nodes(crowd.nodes().select("id", camp=pl.lit("The society of friends of " * 4) + pl.col("camp")))
+def test_legends_have_titles_and_names_that_differ(large_graph):
+    long = large_graph.with_nodes(
+        large_graph.nodes().select("id", camp=pl.lit("The society of friends of " * 4) + pl.col("camp"))
+    )
     assert len(legend(long.plot("camp", width=3.5))) == 10
-    assert {"Side", "Citers"} <= set(texts(crowd.plot("camp", legend="Side", size_legend="Citers")))
-    assert not {"camp", "indegree"} & set(texts(crowd.plot("camp", legend=False, size_legend=False)))
+    assert {"Side", "Citers"} <= set(texts(large_graph.plot("camp", legend="Side", size_legend="Citers")))
+    assert not {"camp", "indegree"} & set(texts(large_graph.plot("camp", legend=False, size_legend=False)))
 
 
 @pytest.mark.parametrize("way", ["width", "plain axes", "constrained axes"])
-def test_charts_fit_a_narrow_column(crowd, way):
-    stats = crowd.group_stats("camp")
-    charts = [partial(crowd.plot_ranks, 10, color="camp"), partial(crowd.plot_degrees, "camp", labels=[0, 399])]
+def test_charts_fit_a_narrow_column(large_graph, way):
+    stats = large_graph.group_stats("camp")
+    charts = [
+        partial(large_graph.plot_ranks, 10, color="camp"),
+        partial(large_graph.plot_degrees, "camp", labels=[0, 399]),
+    ]
     charts += [partial(stats.plot, panel=panel) for panel in ("sizes", "matrix", "balance")]
     if way == "width":
         figures = [chart(width=3.5) for chart in [*charts, stats.plot]]
@@ -237,7 +251,9 @@ def test_charts_fit_a_narrow_column(crowd, way):
         page = figure.bbox.padded(1)
         for ax in figure.axes:
             box = ax.get_tightbbox()
-            assert page.contains(*box.min) and page.contains(*box.max) and ax.bbox.width > 0.3 * page.width
+            assert page.contains(*box.min)
+            assert page.contains(*box.max)
+            assert ax.bbox.width > 0.3 * page.width
         assert figure.get_figheight() < 10
     assert "The Daily Outlet 399" in texts(figures[1])
 
@@ -253,7 +269,8 @@ def test_a_figure_for_a_page_is_saved_as_journals_ask(graph, folder):
     figure = graph.plot(width=3.5)
     figure.savefig("net.png")
     figure.savefig("net.pdf")
-    assert pyplot.imread("net.png").shape[1] == 1050 and b"/Type3" not in (folder / "net.pdf").read_bytes()
+    assert pyplot.imread("net.png").shape[1] == 1050
+    assert b"/Type3" not in (folder / "net.pdf").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -283,18 +300,18 @@ def test_a_mistaken_option_is_explained(graph):
             graph.plot(**options)
 
 
-def test_the_size_legend_is_true_to_the_nodes(crowd):
-    figure = crowd.plot(size="indegree")
-    radii = discs(figure)[1] * 72 / figure.dpi
+def test_the_size_legend_is_true_to_the_nodes(large_graph):
+    figure = large_graph.plot(size="indegree")
+    radii = node_circles(figure)[1] * 72 / figure.dpi
     key = figure.axes[0].artists[0]
-    most = crowd.nodes()["indegree"].max()
+    most = large_graph.nodes()["indegree"].max()
     for text, dot in zip(key.get_texts(), key.legend_handles, strict=True):
         assert (dot.get_markersize() / 2 / radii.max()) ** 2 == pytest.approx(float(text.get_text()) / most)
 
 
 @pytest.mark.parametrize("options", [{}, {"color": "lean", "center": 0, "size": "rank", "node_scale": 2, "seed": 3}])
-def test_gephi_opens_what_plot_drew(crowd, folder, options):
-    part = crowd.filter(pl.col("id") > 30)
+def test_gephi_opens_what_plot_drew(large_graph, folder, options):
+    part = large_graph.filter(pl.col("id") > 30)
     part.write("net.gexf", **options)
     looks = [look for _, look in networkx.read_gexf("net.gexf").nodes(data="viz")]
     for figure in (part.plot(**options), lw.Graph.read("net.gexf").plot()):
@@ -303,7 +320,7 @@ def test_gephi_opens_what_plot_drew(crowd, folder, options):
         colors = ["#{r:02x}{g:02x}{b:02x}".format(**look["color"]) for look in looks]
         assert [to_hex(color) for color in nodes.get_facecolors()] == colors
         scale = np.diff(figure.axes[0].transData.transform([(0, 0), (1, 0)])[:, 0])
-        assert discs(figure)[1] / scale == pytest.approx([look["size"] for look in looks])
+        assert node_circles(figure)[1] / scale == pytest.approx([look["size"] for look in looks])
 
 
 @pytest.mark.parametrize(
@@ -321,7 +338,11 @@ def test_an_attribute_that_cannot_be_drawn_stays_beside_the_picture(folder, own)
 
 
 def changes_figure(rows, ranks, **options):
-    """`rows` are source, target, before, after and change; `ranks` are each entity's two, by id from 0."""
+    """Draws the changes between two dates.
+
+    Each of `rows` is a link: its source, its target, its weights before and after, and its change.
+    Each of `ranks` is an entity's rank before and after. The entities are numbered from 0.
+    """
     schema = dict.fromkeys(["source", "target", "before", "after"], pl.Int64) | {"change": pl.String}
     changed = pl.DataFrame(rows, schema, orient="row")
     entities = pl.DataFrame(ranks, {"rank_before": pl.Float64, "rank_after": pl.Float64}, orient="row")
@@ -331,6 +352,7 @@ def changes_figure(rows, ranks, **options):
 
 
 def marked(ax):
+    """The number of links that are drawn for each kind of change."""
     return {lines.get_label(): len(lines.get_paths()) for lines in ax.collections if lines.get_label()[0] != "_"}
 
 
@@ -343,8 +365,10 @@ def test_changes_are_drawn_on_one_layout_and_one_scale(folder):
     assert marked(after) == {"new": 2, "unknown": 3, "kept": 1}
     assert {"2025", HOSTILE, "lost (1)", "new (2)", "kept (1)", "site 2"} <= set(texts(figure))
     assert "unknown (3): not looked at on one of the dates" in texts(figure)
-    first, second = before.collections[-1], after.collections[-1]
-    assert (first.get_offsets() == second.get_offsets()).all() and before.get_xlim() == after.get_xlim()
+    first = before.collections[-1]
+    second = after.collections[-1]
+    assert (first.get_offsets() == second.get_offsets()).all()
+    assert before.get_xlim() == after.get_xlim()
     assert second.get_sizes() / first.get_sizes() == pytest.approx([1, 1, 1, 2])
     assert (folder / "changes.png").stat().st_size
 
@@ -361,7 +385,8 @@ def test_a_few_kept_links_have_arrows_and_titles_have_room():
     figure = changes_figure([(0, 1, 1, 1, "kept"), (1, 2, 1, 1, "kept")], [(1, 1)] * 3)
     for ax in figure.axes:
         lines, heads, _nodes = ax.collections
-        assert len(heads.get_offsets()) == 2 and lines.get_alpha() > 0.8
+        assert len(heads.get_offsets()) == 2
+        assert lines.get_alpha() > 0.8
         assert figure.bbox.y1 - ax.title.get_window_extent().y1 > 0.1 * figure.dpi
 
 
@@ -373,7 +398,8 @@ def test_changes_have_dates_as_titles_and_tags_as_colours(corpus):
         return [ax.get_title() for ax in corpus.changes(*dates).plot().axes]
 
     first = "2020-05-01 10:00:20"
-    assert titles(first)[0] == "2020-05-01" and re.fullmatch(r"\d{4}-\d\d-\d\d", titles(first)[1])
+    assert titles(first)[0] == "2020-05-01"
+    assert re.fullmatch(r"\d{4}-\d\d-\d\d", titles(first)[1])
     assert titles(first, "2020-05-01 13:00:05") == ["2020-05-01 10:00", "2020-05-01 13:00"]
     assert titles(first, "2020-05-01 10:00:40") == [first, "2020-05-01 10:00:40"]
     assert titles(first, corpus.at("2021", since=first))[1] == "2021-12-31 (since 2020-05-01)"
@@ -393,7 +419,8 @@ def test_changes_of_a_large_graph_count_what_is_left_out():
 def test_every_object_has_reprs_in_which_text_stays_text(graph, corpus, web):
     web.pages["http://a.example/"] = f"<title>{HOSTILE}</title>"
     corpus.rename(corpus.add("a.example"), HOSTILE)
-    crawl, matcher = lw.crawl("a.example", depth=0), lw.Matcher({"a.example": HOSTILE})
+    crawl = lw.crawl("a.example", depth=0)
+    matcher = lw.Matcher({"a.example": HOSTILE})
     for thing in (graph, graph.group_stats(HOSTILE), corpus, crawl, matcher, lw.TextFile(HOSTILE)):
         assert len(repr(thing)) < 200
         assert "&lt;img" in thing._repr_html_() and "<img" not in thing._repr_html_()
@@ -405,7 +432,5 @@ import sys, linkweave as lw
 assert not {"polars", "numpy", "matplotlib", "pyspark", "http.server"} & set(sys.modules)
 sys.modules["matplotlib"] = None
 lw.Graph.from_links([(1, 2)]).plot()"""
-    assert (
-        'pip install "linkweave[notebook]"'
-        in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert 'pip install "linkweave[notebook]"' in result.stderr

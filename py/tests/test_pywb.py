@@ -6,33 +6,36 @@ import time
 
 import linkweave as lw
 import pytest
-from archives import Shot, moved, rows, utc, write_warc
+from archives import Capture, moved, outcomes_by_url, utc, write_warc
 from conftest import ROOT, require
 from web import links
 
-A, SECURE = "http://a.example", "https://www.a.example"
+A = "http://a.example"
+SECURE = "https://www.a.example"
 PATHS = ["/relative", "/away", "/folder", "/only", "/lost", "/busy", "/late", "/café?b=1&a=x y", "/item?id=2&_=1"]
-SHOTS = [
+CAPTURES = [
     moved(f"{A}/", "2012-06-01 00:00:00", f"{SECURE}/"),
-    Shot(f"{SECURE}/", "2012-06-01 00:00:05", links(*PATHS), headers={"Link": '<http://z.example/>; rel="original"'}),
+    Capture(
+        f"{SECURE}/", "2012-06-01 00:00:05", links(*PATHS), headers={"Link": '<http://z.example/>; rel="original"'}
+    ),
     moved(f"{SECURE}/relative", "2012-06-02", "folder/", 302),
     moved(f"{SECURE}/away", "2012-06-02", "http://b.example/?c=1"),
     moved(f"{SECURE}/folder", "2012-06-02", "/folder/"),
-    Shot(f"{SECURE}/folder/", "2012-06-03"),
+    Capture(f"{SECURE}/folder/", "2012-06-03"),
     moved(f"{A}/only", "2012-06-02", f"{SECURE}/only"),
-    Shot(f"{SECURE}/lost", "2012-06-02", status=404),
-    Shot(f"{SECURE}/busy", "2012-06-02", status=429, headers={"Retry-After": "3600"}),
-    Shot(f"{SECURE}/late", "2015-06-02"),
-    Shot(f"{SECURE}/caf%C3%A9?b=1&a=x%20y", "2012-06-02"),
-    Shot(f"{SECURE}/item?id=2&_=7", "2012-06-02"),
-    Shot("http://large.example/", "2012-06-02", links(*(f"/{number}" for number in range(50)))),
-    Shot("http://same.example/", "2009-06-02", links("http://b.example/")),
-    Shot("http://same.example/", "2012-06-02", links("http://b.example/"), is_revisit=True),
-    Shot("http://lone.example/", "2009-06-02", "<p>The first text"),
-    Shot("http://lone.example/", "2012-06-02", "<p>A text that the archive has lost", is_revisit=True),
-    Shot("http://large.example/7", "2012-06-02"),
-    Shot("http://large.example/lab/", "2017-06-02"),
-    Shot("http://blog.large.example/", "2019-06-02"),
+    Capture(f"{SECURE}/lost", "2012-06-02", status=404),
+    Capture(f"{SECURE}/busy", "2012-06-02", status=429, headers={"Retry-After": "3600"}),
+    Capture(f"{SECURE}/late", "2015-06-02"),
+    Capture(f"{SECURE}/caf%C3%A9?b=1&a=x%20y", "2012-06-02"),
+    Capture(f"{SECURE}/item?id=2&_=7", "2012-06-02"),
+    Capture("http://large.example/", "2012-06-02", links(*(f"/{number}" for number in range(50)))),
+    Capture("http://same.example/", "2009-06-02", links("http://b.example/")),
+    Capture("http://same.example/", "2012-06-02", links("http://b.example/"), is_revisit=True),
+    Capture("http://lone.example/", "2009-06-02", "<p>The first text"),
+    Capture("http://lone.example/", "2012-06-02", "<p>A text that the archive has lost", is_revisit=True),
+    Capture("http://large.example/7", "2012-06-02"),
+    Capture("http://large.example/lab/", "2017-06-02"),
+    Capture("http://blog.large.example/", "2019-06-02"),
 ]
 
 pytestmark = pytest.mark.filterwarnings("ignore:the crawl")
@@ -44,7 +47,7 @@ def pywb(request, tmp_path_factory):
     programs = ROOT / ".venv/pywb/bin"
     require((programs / "wayback").exists(), "pywb in .venv/pywb")
     folder = tmp_path_factory.mktemp("pywb")
-    write_warc(folder / "past.warc.gz", SHOTS)
+    write_warc(folder / "past.warc.gz", CAPTURES)
     (folder / "config.yaml").write_text(request.param or "{}")
     for arguments in (["init", "past"], ["add", "past", "past.warc.gz"]):
         subprocess.run([programs / "wb-manager", *arguments], cwd=folder, check=True, capture_output=True)
@@ -69,7 +72,7 @@ def is_listening(port):
 @pytest.mark.parametrize("archive", ["{}", "{}/", "pywb:{}", "memento:{}"])
 def test_a_site_as_it_was(web, pywb, archive):
     crawl = lw.crawl(A, archive=archive.format(pywb), at="2012-06-01", delay=0)
-    found = {url.removeprefix(SECURE): row for url, row in rows(crawl, "status", "redirect").items()}
+    found = {url.removeprefix(SECURE): row for url, row in outcomes_by_url(crawl, "status", "redirect").items()}
     assert found == {
         f"{A}/": ("redirect", None, f"{SECURE}/"),
         "/": ("page", 200, None),
@@ -84,7 +87,7 @@ def test_a_site_as_it_was(web, pywb, archive):
         "/caf%C3%A9?b=1&a=x%20y": ("page", 200, None),
         "/item?id=2&_=1": ("not-archived", None, None),
     }
-    assert rows(crawl, "fetched_at")[f"{SECURE}/"][1] == utc("2012-06-01 00:00:05")
+    assert outcomes_by_url(crawl, "fetched_at")[f"{SECURE}/"][1] == utc("2012-06-01 00:00:05")
     assert not web.requests
 
 

@@ -21,7 +21,7 @@ SCRIPT = {"Content-Type": "text/javascript"}
 
 @pytest.fixture
 def scratch(tmp_path, monkeypatch, chromium):
-    """Where Chromium's profiles go, by which its processes can be known."""
+    """The folder for Chromium's profiles. Its path identifies the Chromium processes that a test starts."""
     monkeypatch.setenv("TMPDIR", str(tmp_path.parent))
     return tmp_path.parent
 
@@ -105,7 +105,12 @@ def test_a_script_that_never_yields_costs_one_page(web, scratch):
 
 def test_chromium_ends_even_if_the_crawler_is_killed(web, scratch):
     rendering = threading.Event()
-    web.pages = {f"{A}/": "<script src=/app.js></script>", f"{A}/app.js": lambda _: rendering.set() or time.sleep(20)}
+
+    def hanging_script(_request):
+        rendering.set()
+        time.sleep(20)
+
+    web.pages = {f"{A}/": "<script src=/app.js></script>", f"{A}/app.js": hanging_script}
     with subprocess.Popen([sys.executable, "-m", "linkweave", "crawl", A, "--delay=0", "--browser=always"]) as crawler:
         assert rendering.wait(60)
         assert processes_using(scratch)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import linkweave as lw
 import pytest
 import yaml
-from archives import key, query_of, rows, utc
+from archives import outcomes_by_url, query_of, url_key, utc
 from web import Reply
 
 pytestmark = pytest.mark.filterwarnings("ignore:the crawl")
@@ -40,13 +40,16 @@ def replayed(web, shared, name, **options):
 
 def test_a_capture(web, shared):
     crawl = replayed(web, shared, "test_get_memento")
-    assert rows(crawl, "fetched_at") == {"https://www.fws.gov/birds/": ("page", utc("2017-11-24 15:13:15"))}
-    assert len(crawl.links) > 50 and not crawl.links["target"].str.contains("web.archive.org").any()
+    assert outcomes_by_url(crawl, "fetched_at") == {"https://www.fws.gov/birds/": ("page", utc("2017-11-24 15:13:15"))}
+    assert len(crawl.links) > 50
+    assert not crawl.links["target"].str.contains("web.archive.org").any()
 
 
 def test_the_archives_redirects_are_told_from_the_sites(web, shared):
     end = "https://www.epa.gov/sites/production/files/signpost/cc.html"
-    assert rows(replayed(web, shared, "test_get_memento_follows_historical_redirects"), "status", "fetched_at") == {
+    assert outcomes_by_url(
+        replayed(web, shared, "test_get_memento_follows_historical_redirects"), "status", "fetched_at"
+    ) == {
         "http://epa.gov/climatechange": ("redirect", None, utc("2020-02-01 02:37:57")),
         "https://www.epa.gov/climatechange": ("redirect", 301, utc("2020-02-01 02:37:57")),
         end: ("page", 200, utc("2020-02-01 02:44:05")),
@@ -66,7 +69,8 @@ def test_the_archives_redirects_are_told_from_the_sites(web, shared):
 )
 def test_other_replays(web, shared, name, expected):
     crawl = replayed(web, shared, f"test_get_memento_{name}", window=10)
-    assert set(rows(crawl, "status").values()) == expected and not crawl.pages.is_duplicated().any()
+    assert set(outcomes_by_url(crawl, "status").values()) == expected
+    assert not crawl.pages.is_duplicated().any()
 
 
 @pytest.mark.parametrize(
@@ -85,7 +89,9 @@ def test_the_wayback_machines_index(web, shared, corpus, name, site, expected):
     if name.endswith(".txt"):
         web.otherwise = (shared / f"archives/wayback/{name}").read_bytes()
     else:
-        parts = {query_of(url).get("resumeKey"): reply for url, reply in recorded(shared, name[:-5]).items()}
+        parts = {
+            query_of(url).get("resumeKey"): reply for url, reply in recorded(shared, name.removesuffix(".yaml")).items()
+        }
         web.otherwise = lambda request: parts[query_of(request.url).get("resumeKey")]
     assert corpus.check(corpus.add(site), archive="wayback", delay=0).select("result", "years").row(0) == expected
     assert bool(web.asked("resumeKey=")) == ("multipage" in name)
@@ -93,18 +99,26 @@ def test_the_wayback_machines_index(web, shared, corpus, name, site, expected):
 
 @pytest.fixture
 def common_crawl(web, shared):
+    """Makes `web` answer as Common Crawl did, and returns the options with which to crawl it."""
+
     def exchanges(name):
         lines = (shared / f"archives/cdx_toolkit/{name}.jsonl").read_text(encoding="utf-8").splitlines()
         return [json.loads(line) for line in lines]
 
-    (crawls,), (pages,) = exchanges("test_get_cc_endpoints"), exchanges("test_multi_misc_not_ia_slow_4")
+    (crawls,) = exchanges("test_get_cc_endpoints")
+    (pages,) = exchanges("test_multi_misc_not_ia_slow_4")
     index, *records = exchanges("test_warc_prefix_1")
     nothing = exchanges("test_multi_cc1_slow_2")[0]
 
     def look_up(request):
         query = query_of(request.url)
-        is_found = request.url.startswith(index["url"]) and key(query["url"]) == "commoncrawl.org"
-        answer = pages if "showNumPages" in query else index if is_found else nothing
+        is_found = request.url.startswith(index["url"]) and url_key(query["url"]) == "commoncrawl.org"
+        if "showNumPages" in query:
+            answer = pages
+        elif is_found:
+            answer = index
+        else:
+            answer = nothing
         return Reply(answer["response_text"], answer["response_status_code"])
 
     web.otherwise = look_up
@@ -117,14 +131,16 @@ def common_crawl(web, shared):
 
 def test_common_crawl(web, common_crawl):
     crawl = lw.crawl("http://commoncrawl.org/", **common_crawl)
-    found = rows(crawl, "fetched_at")
+    found = outcomes_by_url(crawl, "fetched_at")
     # The nearest record only redirects to https.
     assert found.pop("https://www.commoncrawl.org/") == ("page", utc("2025-08-04 10:33:29"))
     assert found.pop("http://commoncrawl.org/")[0] == "redirect"
-    assert len(found) > 10 and set(found.values()) == {("not-archived", None)}
+    assert len(found) > 10
+    assert set(found.values()) == {("not-archived", None)}
     ranges = [request.headers["Range"] for request in web.asked("data.commoncrawl.org")]
     assert ranges == ["bytes=71720-72289", "bytes=667474763-667481825"]
-    assert len(web.asked("collinfo")) == 1 and len(web.asked("-index?")) < 10
+    assert len(web.asked("collinfo")) == 1
+    assert len(web.asked("-index?")) < 10
     assert {urlsplit(request.url).path for request in web.asked("-index?")} == {
         "/CC-MAIN-2025-33-index",
         "/CC-MAIN-2025-30-index",
@@ -161,13 +177,14 @@ def test_a_mirror_that_serves_ranges_of_a_real_crawl(web, shared, archive):
     index = [dict(zip(names, line.split(), strict=True)) for line in cdx.splitlines()[1:]]
 
     def answer(request):
-        path, query = urlsplit(request.url).path, query_of(request.url)
+        path = urlsplit(request.url).path
+        query = query_of(request.url)
         if path == "/collinfo.json":
             return json.dumps([{"id": "2008", "from": "2008-04-30T00:00:00", "to": "2008-05-01T00:00:00"}])
         if path == "/2008-index" and "showNumPages" in query:
             return '{"pages": 2}'
         if path == "/2008-index":
-            found = [row for row in index if key(row["url"]).startswith(key(query["url"]))]
+            found = [row for row in index if url_key(row["url"]).startswith(url_key(query["url"]))]
             part = found if query["matchType"] == "exact" else found[int(query.get("page", 0)) :: 2]
             return "\n".join(map(json.dumps, part))
         if path.removeprefix("/files") == f"/{index[0]['filename']}":
@@ -179,7 +196,8 @@ def test_a_mirror_that_serves_ranges_of_a_real_crawl(web, shared, archive):
     crawl = lw.crawl("http://www.archive.org/index.php", archive=archive.format(web.url), at="2008-05", delay=0)
     pages = crawl.pages.filter(outcome="page")
     captured = {row["url"] for row in index if (row["mime"], row["status"]) == ("text/html", "200")}
-    assert len(pages) > 20 and set(pages["url"]) <= captured
+    assert len(pages) > 20
+    assert set(pages["url"]) <= captured
     assert not set(crawl.pages.filter(outcome="not-archived")["url"]) & captured
     assert set(pages["fetched_at"].dt.date()) == {utc("2008-04-30").date()}
     assert len(web.asked("-index?")) < 20

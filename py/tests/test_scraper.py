@@ -19,7 +19,8 @@ from conftest import ROOT
 from linkweave import scraper
 from web import Reply, in_turn, links, redirect
 
-A, HELP = "http://a.example", "http://help.a.example"
+A = "http://a.example"
+HELP = "http://help.a.example"
 FILLER = "<p>" + "Nothing of note is said in this sentence. " * 30 + "</p>"
 HEADER = ["site_id", "site_name", "site_url", "link0", "link1"]
 
@@ -49,7 +50,7 @@ def load(pattern):
 
 
 def write_run(pages, name="spam_A_06_15_23_14_56.json", site="A"):
-    """As the original scraper does."""
+    """Writes a file of scraped pages, in the format of the original scraper."""
     Path("data/all_htmls").mkdir(parents=True, exist_ok=True)
     numbered = {str(id): {"url": url, "html": html} for id, (url, html) in enumerate(pages.items())}
     Path("data/all_htmls", name).write_text(
@@ -64,11 +65,8 @@ def passages(html, terms, **options):
 
 
 def test_the_whole_pipeline_then_fill(web, command, chromium):
-    script = (
-        "<body><script>document.body.innerHTML = "
-        + json.dumps(page("Scripted spam is banned.", "/behind"))
-        + "</script>"
-    )
+    scripted_page = json.dumps(page("Scripted spam is banned.", "/behind"))
+    script = f"<body><script>document.body.innerHTML = {scripted_page}</script>"
     busy = Reply("slow down", 429)
     web.pages |= {
         f"{A}/rules": page(
@@ -98,7 +96,8 @@ def test_the_whole_pipeline_then_fill(web, command, chromium):
     assert not any(web.asked(word) for word in ("hidden", "beyond", "b.example", "x.pdf"))
 
     run = load("data/all_htmls/spam_Booking.com_??_??_??_??_??.json")
-    assert list(run) == ["site-id", "site-name", "site-url", "pages"] and run["site-id"] == 1
+    assert list(run) == ["site-id", "site-name", "site-url", "pages"]
+    assert run["site-id"] == 1
     assert {id: entry["url"].removeprefix(A) for id, entry in run["pages"].items()} == {
         "0": "/rules", "1": "/limited", "2": "/terms.pdf", "3": "/app", "4": "/behind"
     }  # fmt: skip
@@ -119,9 +118,9 @@ def test_the_whole_pipeline_then_fill(web, command, chromium):
         for id, url in [("1", f"{A}/limited"), ("2", f"{A}/terms.pdf"), ("5", f"{HELP}/later")]
     ]
     filled = command("fill", "data")
-    assert (
-        "Spammers are suspended." in filled.stdout and "Report spam here." in filled.stdout and "PDF" in filled.stderr
-    )
+    assert "Spammers are suspended." in filled.stdout
+    assert "Report spam here." in filled.stdout
+    assert "PDF" in filled.stderr
     assert len(web.asked("terms.pdf")) == 1
     assert "PDF" in scraper.find_empties("data")["reason"].item()
     assert len(scraper.refine("data")) == 6
@@ -132,7 +131,7 @@ def test_the_whole_pipeline_then_fill(web, command, chromium):
     ]
 
 
-def test_lists_are_tied_by_id_and_tested_after_redirects(web, folder):
+def test_allow_and_block_lists_go_by_site_id_and_apply_after_redirects(web, folder):
     targets = ["/help/1", "/help/out", "/help/news/1", "/shop", "http://b.example/help/2", "/help/same"]
     web.pages |= {url: page("spam") for url in (f"{A}/help/1", "http://b.example/help/2")}
     web.pages |= {
@@ -150,7 +149,9 @@ def test_lists_are_tied_by_id_and_tested_after_redirects(web, folder):
     )
     kept = scraper.scrape(book, ["spam"], delay=0)
     assert kept["url"].to_list() == [f"{A}/", f"{A}/help/1", "http://b.example/help/2"]
-    assert not web.asked("shop") and not web.asked("news") and len(web.asked("/help/1")) == 1
+    assert not web.asked("shop")
+    assert not web.asked("news")
+    assert len(web.asked("/help/1")) == 1
 
 
 @pytest.mark.parametrize("kind", [list, tuple, iter, pl.Series, pd.Series, "\n".join, lambda urls: {"Website": urls}])
@@ -218,7 +219,7 @@ def test_a_later_run_adds_to_the_warc_and_to_the_site_however_it_is_spelt(web, f
     assert scraper.extract("data")["site"].value_counts()["count"].to_list() == [2]
 
 
-def test_a_saved_page_goes_by_a_letter_only_if_one_area_has_it(folder):
+def test_a_saved_page_may_name_its_area_by_an_initial_that_only_one_area_has(folder):
     (folder / "saved").mkdir()
     (folder / "saved/s_A_0.txt").write_text("Some spam.")
     write_run({f"{A}/": "Failed"})
@@ -232,9 +233,8 @@ def test_a_saved_page_goes_by_a_letter_only_if_one_area_has_it(folder):
 def test_names_stay_whole_and_inside_the_folder(web, folder):
     web.pages[f"{A}/"] = page("spam")
     names = ["../../out", "the guardian", "a_b.c", "CON", "é" * 200]
-    scraper.pipeline(
-        workbook(hate_speech=[HEADER, *([id, name, A, A] for id, name in enumerate(names))]), ["spam"], delay=0
-    )
+    rows = [[id, name, A, A] for id, name in enumerate(names)]
+    scraper.pipeline(workbook(hate_speech=[HEADER, *rows]), ["spam"], delay=0)
     assert sorted(scraper.refine("data")["site"]) == sorted(names)
     assert {path.name for path in folder.glob("data/passages/hate_speech/*")} >= {
         "%2E.%2F..%2Fout.json",
@@ -357,7 +357,8 @@ def test_each_pages_newest_successful_copy_counts_under_a_stable_id(folder):
         (1, f"{A}/2", "old spam"),
         (3, f"{A}/3", "new spam"),
     ]
-    assert after["id"][1] == before["id"][1] and after["fetched_at"].dt.year().to_list() == [2023, 2022, 2023]
+    assert after["id"][1] == before["id"][1]
+    assert after["fetched_at"].dt.year().to_list() == [2023, 2022, 2023]
 
 
 def test_a_folder_that_the_original_wrote(web, folder):
@@ -386,7 +387,8 @@ def test_fill_never_takes_a_worse_copy_and_takes_saved_ones(web, folder):
     scraper.pipeline(seeds(f"{A}/1", f"{A}/2"), ["spam"], delay=0)
     before = load("data/all_htmls/*")
     assert scraper.find_empties("data", success=lambda page: len(page["passages"]) > 1)["page_id"].to_list() == [0, 1]
-    assert scraper.fill("data", success=lambda page: False).is_empty() and load("data/all_htmls/*") == before
+    assert scraper.fill("data", success=lambda page: False).is_empty()
+    assert load("data/all_htmls/*") == before
     (folder / "saved").mkdir()
     (folder / "saved/spam_A_1.txt").write_text("=Spam <b> is\nbanned.\n\nEnd.")
     changed = scraper.fill("data", saved="saved")
@@ -422,7 +424,8 @@ def test_records_of_format_1_are_read_whole(web, folder):
 
 def test_the_real_workbook_and_output(shared, folder):
     plan = scraper.scrape(shared / "scraper/links.xlsx", shared / "scraper/search_terms.csv", dry_run=True)
-    assert (plan["site_id"].n_unique(), len(plan)) == (43, 715)
+    assert plan["site_id"].n_unique() == 43
+    assert len(plan) == 715
     assert plan.filter(area="hatespeech")["terms"][0].to_list() == ["hate", "abus", "violen", "discrimin"]
     (folder / "data/all_htmls").mkdir(parents=True)
     shutil.copy(shared / "scraper/AI_X_03_06_25_11_43.json", folder / "data/all_htmls")
@@ -430,9 +433,8 @@ def test_the_real_workbook_and_output(shared, folder):
 
 
 def test_sentences_on_the_golden_cases(shared, folder):
-    cases = [
-        json.loads(line) for line in (shared / "sentences/golden_en.jsonl").read_text(encoding="utf-8").splitlines()
-    ]
+    lines = (shared / "sentences/golden_en.jsonl").read_text(encoding="utf-8").splitlines()
+    cases = [json.loads(line) for line in lines]
     pages = [{"page_id": id, "source": A, "text": ["Hit", case["text"]]} for id, case in enumerate(cases)]
     (folder / "data/all_text/en").mkdir(parents=True)
     (folder / "data/all_text/en/A.json").write_text(json.dumps({"platform": "A", "area": "en", "pages": pages}))
@@ -444,16 +446,16 @@ def test_sentences_on_the_golden_cases(shared, folder):
 
 def test_main_text_on_real_pages(shared, folder):
     truth = json.loads((shared / "pages/ground-truth.json").read_text(encoding="utf-8"))
-    write_run(
-        {
-            about["url"]: gzip.decompress((shared / f"pages/{name}.html.gz").read_bytes()).decode()
-            for name, about in truth.items()
-        }
-    )
+    pages = {}
+    for name, about in truth.items():
+        pages[about["url"]] = gzip.decompress((shared / f"pages/{name}.html.gz").read_bytes()).decode()
+    write_run(pages)
+
     scores = []
     for text, about in zip(scraper.extract("data", main=True)["text"], truth.values(), strict=True):
-        ours, true = (Counter(re.findall(r"\w+", words)) for words in (text, about["articleBody"]))
-        scores.append(2 * (ours & true).total() / (ours.total() + true.total()))
+        our_words = Counter(re.findall(r"\w+", text))
+        true_words = Counter(re.findall(r"\w+", about["articleBody"]))
+        scores.append(2 * (our_words & true_words).total() / (our_words.total() + true_words.total()))
     print(f"mean F1 {sum(scores) / len(scores):.3f}, least {min(scores):.3f}")
     assert sum(scores) / len(scores) >= 0.9
 

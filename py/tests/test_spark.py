@@ -1,4 +1,4 @@
-"""Spark, with executors in processes of their own, gives what one machine does."""
+"""Spark gives the same results as one machine. Its executors run in processes of their own."""
 
 import os
 import pickle
@@ -51,7 +51,7 @@ def assert_same_ranks(ours, local):
     assert_frame_equal(ours, ours.sort("rank", "id", descending=[True, False]))
 
 
-def tangle(nodes, links):
+def random_links(nodes, links):
     """Cycles, repeats, self-links, and one node cited by a third of the links and citing many."""
     rng = random.Random(0)
     rows = [
@@ -183,13 +183,13 @@ def test_join_and_column_functions_on_shared_links(spark, shared):
 
 @pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
 def test_many_archives(spark, shared):
-    def is_sound(path):
+    def is_readable(path):
         try:
             return lw.dwca_links(path) is not None
         except lw.InputError:
             return False
 
-    paths = [path for path in sorted((shared / "dwca").iterdir()) if is_sound(path)]
+    paths = [path for path in sorted((shared / "dwca").iterdir()) if is_readable(path)]
     for name in ARCHIVES:
         assert shared / "dwca" / name in paths
     assert_frame_equal(
@@ -199,11 +199,10 @@ def test_many_archives(spark, shared):
 
 @pytest.mark.parametrize(("quote", "is_split"), [("", True), ("&quot;", False)])
 def test_one_archive_in_parts(spark, folder, quote, is_split):
-    (
-        folder / "meta.xml"
-    ).write_text(f"""<archive><core fieldsTerminatedBy="\\t" fieldsEnclosedBy="{quote}" ignoreHeaderLines="1">
+    meta = f"""<archive><core fieldsTerminatedBy="\\t" fieldsEnclosedBy="{quote}" ignoreHeaderLines="1">
         <files><location>core.txt</location></files><id index="0"/>
-        <field index="1" term="occurrenceID"/><field index="2" term="catalogNumber"/></core></archive>""")
+        <field index="1" term="occurrenceID"/><field index="2" term="catalogNumber"/></core></archive>"""
+    (folder / "meta.xml").write_text(meta)
     rows = (f"{n if n % 3 else ''}\t{f'o{n % 40}' if n % 2 else ''}\tn°{n}\r\n" for n in range(300))
     (folder / "core.txt").write_text("id\toccurrenceID\tcatalogNumber\n" + "".join(rows), encoding="utf-8", newline="")
     links = lw.spark.dwca_links(spark, folder, part_bytes=700)
@@ -284,7 +283,8 @@ def test_ranks_of_identifiers(spark, shared):
 
 
 def test_options_and_what_is_left_behind(spark, tmp_path):
-    links, options = tangle(3000, 12_000), {"damping": 0.5, "weighted": True, "personalization": {1: 2, 7: 1}}
+    links = random_links(3000, 12_000)
+    options = {"damping": 0.5, "weighted": True, "personalization": {1: 2, 7: 1}}
     before = set(spark.sparkContext._jsc.getPersistentRDDs().keySet())
     ranks = lw.spark.pagerank(to_spark(spark, links), checkpoint_dir=tmp_path, **options)
     assert_same_ranks(to_polars(ranks), lw.Graph.from_links(links).pagerank(**options))
@@ -296,7 +296,8 @@ def test_options_and_what_is_left_behind(spark, tmp_path):
 
 
 def test_an_executor_is_killed_in_mid_job(spark, tmp_path):
-    links, killed = tangle(300, 2000), []
+    links = random_links(300, 2000)
+    killed = []
 
     def kill_one():
         while not list(tmp_path.glob("*/6")):
@@ -323,7 +324,8 @@ def test_the_command(command):
     require(shutil.which("java"), "Java")
     files = {"links.csv": "My links\n\nFrom;To\né;b\n c ;b\nb;\n".encode("cp1252")}
     arguments = ["rank", "links.csv", ROOT / "docs/data/herbarium", "--unnormalized"]
-    local, ours = command(*arguments, files=files), command(*arguments, "--spark", "local[2]")
+    local = command(*arguments, files=files)
+    ours = command(*arguments, "--spark", "local[2]")
     assert_frame_equal(pl.read_csv(ours.stdout.encode()), pl.read_csv(local.stdout.encode()))
     assert all(line.split(":")[-1] in ours.stderr for line in local.stderr.splitlines())
 

@@ -35,7 +35,7 @@ def read(folder, content, **options):
         gzip.compress(FRENCH.encode()),
     ],
 )
-def test_variants(folder, content):
+def test_every_way_to_save_a_table_gives_the_same_rows(folder, content):
     assert read(folder, content).rows() == read(folder, content, left_on="url").rows() == ROWS
 
 
@@ -73,7 +73,8 @@ def test_parquet_keeps_types_and_xlsx_gives_hyperlinks(folder):
     book = openpyxl.Workbook()
     for row in [["Our media"], [], ["n", "site", "note"], [7, "The A"], ["008", "N/A", "two\nlines"], [9, "none"]]:
         book.active.append(row)
-    book.active["A4"].hyperlink = book.active["B4"].hyperlink = "https://a.fr/"
+    for cell in ("A4", "B4"):
+        book.active[cell].hyperlink = "https://a.fr/"
     book.save("media.xlsx")
     with pytest.warns(lw.LinkweaveWarning, match='row 5, "N/A".* row 6, "none"'):
         assert lw.url_join(["a.fr"], "media.xlsx").rows() == [("a.fr", "7", "https://a.fr/", None)]
@@ -134,7 +135,7 @@ def test_short_rows_are_padded_and_reported(folder):
         assert read(folder, "url,n\na.fr,1\na.fr\n").rows() == [("a.fr", "1"), ("a.fr", None)]
 
 
-def test_what_the_user_tells_wins(folder):
+def test_a_given_delimiter_encoding_and_header_are_used(folder):
     (folder / "posts.txt").write_bytes("a.fr/ж^1\n".encode("koi8-r"))
     told = lw.TextFile("posts.txt", delimiter="^", encoding="koi8-r", header=False)
     assert lw.url_join(told, ["a.fr"], how="semi").rows() == [("a.fr/ж", "1")]

@@ -1,3 +1,5 @@
+"""The functions on URLs, with each kind of column."""
+
 import os
 import subprocess
 import sys

@@ -40,7 +40,8 @@ def test_our_own_warc_gives_the_tables_of_its_crawl(folder):
 def test_a_real_crawl(shared):
     folder = shared / "archives/aut"
     pages = lw.warc_pages(folder / "example.warc.gz")
-    assert (len(pages), len(pages.filter(content_type="text/html"))) == (261, 140)
+    assert len(pages) == 261
+    assert len(pages.filter(content_type="text/html")) == 140
     both = lw.Graph.from_warc([folder / "example.warc.gz", folder / "example.arc.gz"])
     assert_frame_equal(both.links(), lw.Graph.from_warc(folder / "example.arc.gz").links())
     assert both.links().filter(target="etree.org").rows() == [

@@ -1,4 +1,4 @@
-"""Crawling invented archives. `test_recorded_archives` and `test_pywb` have real ones' answers."""
+"""Crawling invented archives. `test_recorded_archives` and `test_pywb` use the answers of real archives."""
 
 import subprocess
 import sys
@@ -7,35 +7,44 @@ import warnings
 
 import linkweave as lw
 import pytest
-from archives import Shot, TimeGate, Wayback, moved, rows, utc
+from archives import Capture, TimeGate, Wayback, moved, outcomes_by_url, utc
 from warcio.archiveiterator import ArchiveIterator
-from web import Reply, Web, in_turn, links, redirect
+from web import Reply, Web, links, redirect
 
 A = "http://a.example"
 JUNE = {"archive": "wayback", "at": "2012-06-01", "delay": 0}
 REPLAY = "https://web.archive.org/web"
 HOME_IN_JUNE = f"{REPLAY}/20120601235959id_/{A}/"
+TWO_DATES = [
+    Capture(f"{A}/", "2012-05-01", "<p>The dam must stay.</p>" + links("/gone", "/unseen", "http://b.example/")),
+    Capture(f"{A}/gone", "2012-05-01", links("http://c.example/")),
+    Capture(f"{A}/unseen", "2012-05-01", links("http://d.example/")),
+    Capture("https://www.a.example/", "2019-05-01", "<p>The dam must go.</p>" + links("/new", "http://e.example/")),
+    Capture("https://www.a.example/new", "2019-05-01"),
+    Capture("https://www.a.example/gone", "2019-05-01", status=404),
+]
 
 pytestmark = pytest.mark.filterwarnings("ignore:the crawl")
 
 
 def site(count, date="2012-06-02"):
+    """The captures of a home page, and of `count` pages that it links to."""
     paths = [f"/{number}" for number in range(count)]
-    return [Shot(f"{A}/", date, links(*paths)), *(Shot(A + path, date) for path in paths)]
+    return [Capture(f"{A}/", date, links(*paths)), *(Capture(A + path, date) for path in paths)]
 
 
 def test_only_the_archive_is_asked_and_it_gets_no_secret(web):
     web.otherwise = Wayback(
         [
-            Shot(f"{A}/", "2012-05-20 10:00", links("/old", "/late", "/never", "/lost", "http://b.example/")),
+            Capture(f"{A}/", "2012-05-20 10:00", links("/old", "/late", "/never", "/lost", "http://b.example/")),
             moved(f"{A}/old", "2012-06-03", "/new", 302),
-            Shot(f"{A}/new", "2012-06-04"),
-            Shot(f"{A}/late", "2013-01-01"),
-            Shot(f"{A}/lost", "2012-06-05", status=404),
+            Capture(f"{A}/new", "2012-06-04"),
+            Capture(f"{A}/late", "2013-01-01"),
+            Capture(f"{A}/lost", "2012-06-05", status=404),
         ]
     )
     crawl = lw.crawl("http://ada:secret@a.example/", cookies={"session": "secret"}, **JUNE)
-    assert rows(crawl, "status", "fetched_at") == {
+    assert outcomes_by_url(crawl, "status", "fetched_at") == {
         f"{A}/": ("page", 200, utc("2012-05-20 10:00")),
         f"{A}/old": ("redirect", 302, utc("2012-06-03")),
         f"{A}/new": ("page", 200, utc("2012-06-04")),
@@ -44,14 +53,14 @@ def test_only_the_archive_is_asked_and_it_gets_no_secret(web):
         f"{A}/never": ("not-archived", None, None),
     }
     assert {f"{A}/new", "http://b.example/"} < set(crawl.links["target"])
-    assert "the nearest is of 2013-01-01" in rows(crawl, "error")[f"{A}/late"][1]
+    assert "the nearest is of 2013-01-01" in outcomes_by_url(crawl, "error")[f"{A}/late"][1]
     for request in web.requests:
         assert request.url.startswith(REPLAY) and "robots" not in request.url and "secret" not in request.url
         assert not {"Cookie", "Authorization"} & set(request.headers)
 
 
 def test_windows_and_no_date(web):
-    web.otherwise = Wayback([Shot(f"{A}/", date) for date in ("2010-01-01", "2012-06-01 08:00", "2012-06-02 01:00")])
+    web.otherwise = Wayback([Capture(f"{A}/", date) for date in ("2010-01-01", "2012-06-01 08:00", "2012-06-02 01:00")])
 
     def date(**options):
         return lw.crawl(A, archive="wayback", delay=0, **options).pages["fetched_at"].item()
@@ -66,14 +75,14 @@ def test_a_redirect_to_another_spelling_is_no_loop(web):
     web.otherwise = Wayback(
         [
             moved(f"{A}/", "2012-06-01", f"{secure}/"),
-            Shot(f"{secure}/", "2012-05-01", links(f"{A}/both", "/both", "/only", "/refresh")),
-            Shot(f"{secure}/both", "2012-06-01"),
+            Capture(f"{secure}/", "2012-05-01", links(f"{A}/both", "/both", "/only", "/refresh")),
+            Capture(f"{secure}/both", "2012-06-01"),
             moved(f"{A}/only", "2012-06-01", f"{secure}/only"),
-            Shot(f"{secure}/refresh", "2012-06-01", '<meta http-equiv="refresh" content="0; url=/refresh/">'),
-            Shot(f"{secure}/refresh/", "2012-06-09"),
+            Capture(f"{secure}/refresh", "2012-06-01", '<meta http-equiv="refresh" content="0; url=/refresh/">'),
+            Capture(f"{secure}/refresh/", "2012-06-09"),
         ]
     )
-    assert rows(lw.crawl(A, **JUNE), "status", "redirect") == {
+    assert outcomes_by_url(lw.crawl(A, **JUNE), "status", "redirect") == {
         f"{A}/": ("redirect", 301, f"{secure}/"),
         f"{secure}/": ("page", 200, None),
         f"{A}/both": ("redirect", None, f"{secure}/both"),
@@ -94,12 +103,13 @@ def test_an_archive_cannot_send_us_elsewhere_or_round_in_a_loop(web):
 
 
 def test_the_index_spares_the_requests_for_what_is_not_there(web):
-    shots = site(60)
-    web.otherwise = Wayback(shots[:6], rows_at_a_time=4)
+    captures = site(60)
+    web.otherwise = Wayback(captures[:6], rows_at_a_time=4)
     crawl = lw.crawl(A, per_host=1, **JUNE)
     assert dict(crawl.pages["outcome"].value_counts().rows()) == {"page": 6, "not-archived": 55}
     # Two pages are asked for to see that the listing really ends.
-    assert (len(web.asked("/cdx/")), len(web.asked("id_/"))) == (2, 2 + 5 + 2)
+    assert len(web.asked("/cdx/")) == 2
+    assert len(web.asked("id_/")) == 2 + 5 + 2
 
 
 @pytest.mark.parametrize("index", [Reply("", 200), Reply("<p>Sorry", 200), Reply("", 504), Reply("", 403)])
@@ -111,14 +121,20 @@ def test_an_index_that_fails_loses_no_page(web, index):
 
 def test_the_published_rate_is_kept_over_all_sites_and_a_429_stops_them_all(web):
     homes = [f"http://site{number}.example/" for number in range(5)]
-    replay = Wayback(Shot(home, "2012-06-01 23:59:59") for home in homes)
-    answers = in_turn(lambda _: Reply("", 429, {"Retry-After": "1"}), replay)
-    web.otherwise = lambda request: answers(request)(request)
+    replay = Wayback(Capture(home, "2012-06-01 23:59:59") for home in homes)
+
+    def busy_at_first(request):
+        if request is web.requests[0]:
+            return Reply("", 429, {"Retry-After": "1"})
+        return replay(request)
+
+    web.otherwise = busy_at_first
     crawl = lw.crawl(homes, archive="wayback", at="2012-06-01", retries=0, per_host=1)
     assert set(crawl.pages["outcome"]) == {"page"}
     times = [request.time for request in web.requests]
-    # Only least times are asserted, which a slow machine cannot break.
-    assert times[1] - times[0] >= 1 and times[-1] - times[1] >= 4 * 0.125
+    # Only lower bounds are checked, so a slow machine cannot fail the test.
+    assert times[1] - times[0] >= 1
+    assert times[-1] - times[1] >= 4 * 0.125
 
 
 def test_an_archive_that_asks_for_a_long_rest_is_left_for_a_retry(web, corpus, command):
@@ -126,14 +142,15 @@ def test_an_archive_that_asks_for_a_long_rest_is_left_for_a_retry(web, corpus, c
     corpus.add([A, "http://b.example"])
     # The pause outlives this test, so no other may use this archive.
     jobs = corpus.crawl(per_host=1, **{**JUNE, "archive": "wayback:http://resting.example"})
-    assert set(jobs["status"]) == {"failed"} and len(web.requests) == 1
-    web.otherwise = Wayback([Shot(f"{A}/", "2012-06-01"), Shot("http://b.example/", "2012-06-01")])
+    assert set(jobs["status"]) == {"failed"}
+    assert len(web.requests) == 1
+    web.otherwise = Wayback([Capture(f"{A}/", "2012-06-01"), Capture("http://b.example/", "2012-06-01")])
     assert "left alone for another" in corpus.retry()["reason"][0] and len(web.requests) == 1
     assert command("corpus", "retry", corpus.path).stdout.count(",finished,") == 2
 
 
 def test_a_loop_of_short_calls_keeps_to_the_rate_too(web):
-    web.otherwise = Wayback([Shot(f"{A}/", "2012-06-01 23:59:59")])
+    web.otherwise = Wayback([Capture(f"{A}/", "2012-06-01 23:59:59")])
     for _ in range(4):
         lw.crawl(A, archive="wayback", at="2012-06-01", per_host=1)
     assert web.requests[-1].time - web.requests[0].time >= 3 * 0.125
@@ -142,8 +159,8 @@ def test_a_loop_of_short_calls_keeps_to_the_rate_too(web):
 @pytest.mark.parametrize("others", [0, 30], ids=["one by one", "listed"])
 def test_pages_that_differ_only_in_case_stay_apart(web, others):
     paths = ["/w/Red", "/w/RED", *(f"/{number}" for number in range(others))]
-    pages = [Shot(A + path, f"2012-06-02 00:{minute:02}") for minute, path in enumerate(paths)]
-    web.otherwise = Wayback([Shot(f"{A}/", "2012-06-02", links(*paths)), *pages])
+    pages = [Capture(A + path, f"2012-06-02 00:{minute:02}") for minute, path in enumerate(paths)]
+    web.otherwise = Wayback([Capture(f"{A}/", "2012-06-02", links(*paths)), *pages])
     assert set(lw.crawl(A, **JUNE).pages["outcome"]) == {"page"}
 
 
@@ -154,29 +171,28 @@ def test_a_page_under_another_spelling_costs_the_budget_once(web):
 
 
 def test_an_index_that_stops_short_in_silence_loses_no_page(web):
-    replay, index = Wayback(site(40)), Wayback(sorted(site(40))[:25])
-    web.otherwise = lambda request: (index if "/cdx/" in request.url else replay)(request)
+    replay = Wayback(site(40))
+    index = Wayback(sorted(site(40))[:25])
+    web.otherwise = lambda request: index(request) if "/cdx/" in request.url else replay(request)
     assert set(lw.crawl(A, **JUNE).pages["outcome"]) == {"page"}
 
 
 def test_a_server_with_no_index_is_crawled_but_not_taken_for_empty(web, corpus):
-    replay = Wayback([moved(f"{A}/", "2012-06-01", "https://a.example/"), Shot("https://a.example/", "2012-04-01")])
+    replay = Wayback([moved(f"{A}/", "2012-06-01", "https://a.example/"), Capture("https://a.example/", "2012-04-01")])
     web.otherwise = lambda request: Reply("", 404) if "cdx" in request.url else replay(request)
     assert "page" in lw.crawl(A, **{**JUNE, "archive": web.url}).pages["outcome"]
     assert corpus.check(corpus.add(A), archive=web.url, delay=0)["result"].item() == "failed"
 
 
 def test_a_mirror_under_a_path_and_a_site_that_it_excludes(web):
-    replay = Wayback([Shot(f"{A}/", "2012-06-01 23:59:59")])
+    replay = Wayback([Capture(f"{A}/", "2012-06-01 23:59:59")])
 
     def mirror(request):
         if "/ia/web/" not in request.url:
             return Reply("", 404)
-        return (
-            Reply("", 403)
-            if "b.example" in request.url
-            else replay(request._replace(url=request.url.replace("/ia", "")))
-        )
+        if "b.example" in request.url:
+            return Reply("", 403)
+        return replay(request._replace(url=request.url.replace("/ia", "")))
 
     web.otherwise = mirror
     for url, outcome in [(A, "page"), ("http://b.example", "blocked")]:
@@ -184,7 +200,7 @@ def test_a_mirror_under_a_path_and_a_site_that_it_excludes(web):
 
 
 def test_a_date_between_two_others_finds_what_is_gone(web, corpus):
-    web.otherwise = Wayback([*TWO_DATES, Shot("https://a.example/gone", "2025-05-01")])
+    web.otherwise = Wayback([*TWO_DATES, Capture("https://a.example/gone", "2025-05-01")])
     for year in (2012, 2025, 2019):
         corpus.crawl(corpus.add(A), archive="wayback", at=f"{year}-06-01", delay=0)
     assert corpus.changes("2012", "2019").pages.filter(change="gone")["url"].to_list() == [f"{A}/gone"]
@@ -199,7 +215,7 @@ def test_a_long_job_says_how_long(web, capsys):
 
 def test_the_warc_file_has_the_sites_own_answers(web, folder):
     web.otherwise = Wayback(
-        [moved(f"{A}/", "2012-06-02", "/a"), Shot(f"{A}/a", "2012-06-03", headers={"Server": "Old"})]
+        [moved(f"{A}/", "2012-06-02", "/a"), Capture(f"{A}/a", "2012-06-03", headers={"Server": "Old"})]
     )
     lw.crawl(A, warc="past.warc.gz", **JUNE)
     with (folder / "past.warc.gz").open("rb") as file:
@@ -219,7 +235,7 @@ def test_the_warc_file_has_the_sites_own_answers(web, folder):
     ("server", "path"), [(Wayback, ""), (Wayback, "/web"), (TimeGate, "/gate/")], ids=["root", "web", "gate"]
 )
 def test_a_servers_dialect_is_found_from_its_url(web, corpus, server, path):
-    web.otherwise = server([Shot(f"{A}/", "2009-01-01"), *site(2)])
+    web.otherwise = server([Capture(f"{A}/", "2009-01-01"), *site(2)])
     crawl = lw.crawl(["http://never.example", A], archive=web.url + path, at="2012-06-01", delay=0)
     assert sorted(crawl.pages["outcome"]) == ["not-archived", "page", "page", "page"]
     corpus.add(["http://never.example", A])
@@ -228,7 +244,7 @@ def test_a_servers_dialect_is_found_from_its_url(web, corpus, server, path):
 
 
 def test_arquivo_has_its_own_paths(web, corpus):
-    page = Wayback([]).replay(Shot(f"{A}/", "2012-06-02"))
+    page = Wayback([]).replay(Capture(f"{A}/", "2012-06-02"))
     web.pages[f"https://arquivo.pt/noFrame/replay/20120601235959id_/{A}/"] = page
     assert lw.crawl(A, archive="arquivo", at="2012-06-01").pages["outcome"].item() == "page"
     web.otherwise = f'{{"url": "{A}/", "timestamp": "20120602000000"}}'
@@ -255,23 +271,14 @@ def test_bad_options(web, corpus, options, message):
     for call in (lambda **given: lw.crawl(A, **given), corpus.crawl, corpus.check):
         with pytest.raises(lw.LinkweaveError, match=message):
             call(**options)
-    assert not web.requests and corpus.jobs().is_empty()
+    assert not web.requests
+    assert corpus.jobs().is_empty()
 
 
 def test_the_scraper_takes_no_archive(web, folder):
     with pytest.raises(lw.LinkweaveError, match="reads only the live web"):
         lw.scraper.scrape([A], ["word"], "data", archive="wayback")
     assert not web.requests
-
-
-TWO_DATES = [
-    Shot(f"{A}/", "2012-05-01", "<p>The dam must stay.</p>" + links("/gone", "/unseen", "http://b.example/")),
-    Shot(f"{A}/gone", "2012-05-01", links("http://c.example/")),
-    Shot(f"{A}/unseen", "2012-05-01", links("http://d.example/")),
-    Shot("https://www.a.example/", "2019-05-01", "<p>The dam must go.</p>" + links("/new", "http://e.example/")),
-    Shot("https://www.a.example/new", "2019-05-01"),
-    Shot("https://www.a.example/gone", "2019-05-01", status=404),
-]
 
 
 @pytest.mark.parametrize("years", [["2012", "2019"], ["2019", "2012", "2019"]])
@@ -295,8 +302,8 @@ def test_two_dates_are_compared(web, corpus, years):
     assert set(corpus.captures(f"{A}/")["source"]) == {"archive"}
 
 
-def test_a_date_that_cuts_a_crawls_window_is_told(web, corpus):
-    web.otherwise = Wayback([Shot(f"{A}/", "2012-05-20", links("/late")), Shot(f"{A}/late", "2012-07-04")])
+def test_a_date_that_cuts_a_crawls_window_gives_a_warning(web, corpus):
+    web.otherwise = Wayback([Capture(f"{A}/", "2012-05-20", links("/late")), Capture(f"{A}/late", "2012-07-04")])
     corpus.crawl(corpus.add(A), **JUNE)
     with pytest.warns(lw.LinkweaveWarning, match='leaves out 1 capture of a crawl .* give "2012-07-04"'):
         assert len(corpus.at("2012-06-01").pages(crawled=True)) == 1
@@ -304,7 +311,9 @@ def test_a_date_that_cuts_a_crawls_window_is_told(web, corpus):
 
 
 def test_a_page_under_two_spellings_counts_once_whichever_date_came_first(web, corpus):
-    web.otherwise = Wayback([Shot("http://www.a.example/", "2012-05-01"), Shot("https://a.example/", "2019-05-01")])
+    web.otherwise = Wayback(
+        [Capture("http://www.a.example/", "2012-05-01"), Capture("https://a.example/", "2019-05-01")]
+    )
     for date in ("2019-06-01", "2012-06-01"):
         corpus.crawl(corpus.add(A), archive="wayback", at=date, delay=0)
     assert [corpus.at(date).entities()["crawled_pages"].item() for date in ("2012", "2019")] == [1, 1]
@@ -315,9 +324,9 @@ def test_only_the_same_archive_and_date_spare_a_request(web, corpus):
     home = links("/broken", "/late")
     web.otherwise = Wayback(
         [
-            Shot(f"{A}/", "2012-06-02", home),
-            Shot(f"{A}/broken", "2012-06-02", status=503),
-            Shot(f"{A}/late", "2013-01-01"),
+            Capture(f"{A}/", "2012-06-02", home),
+            Capture(f"{A}/broken", "2012-06-02", status=503),
+            Capture(f"{A}/late", "2013-01-01"),
         ]
     )
     web.pages = {f"{A}/": home, f"{A}/late": "<p>Here now", f"{A}/broken": "<p>Mended", f"{A}/robots.txt": ""}
@@ -339,15 +348,15 @@ def test_only_the_same_archive_and_date_spare_a_request(web, corpus):
 
 
 def test_a_home_page_that_was_archived_as_missing_is_gone(web, corpus):
-    web.otherwise = Wayback([Shot(f"{A}/", "2012-05-01"), Shot(f"{A}/", "2019-05-01", status=404)])
+    web.otherwise = Wayback([Capture(f"{A}/", "2012-05-01"), Capture(f"{A}/", "2019-05-01", status=404)])
     for date in ("2012-06-01", "2019-06-01"):
         corpus.crawl(corpus.add(A), archive="wayback", at=date, delay=0)
     assert corpus.changes("2012", "2019").pages["change"].to_list() == ["gone"]
 
 
-def test_leave_to_reach_a_private_archive_does_not_travel(web, corpus, monkeypatch, tmp_path):
+def test_permission_to_reach_a_private_archive_does_not_travel(web, corpus, monkeypatch, tmp_path):
     web.otherwise = Wayback([])
-    # The start page's own leave, which is given again below, is not for the archive either.
+    # Adding a start page permits requests for that page. It does not permit requests to the archive.
     ids = corpus.add(f"{web.url}/site")
     corpus.crawl(archive=f"{web.url}/web", at="2012", delay=0)
     web.requests.clear()
@@ -360,7 +369,8 @@ def test_leave_to_reach_a_private_archive_does_not_travel(web, corpus, monkeypat
 
 def test_a_killed_crawl_is_taken_up_where_it_stopped(web, command):
     replay = Wayback(site(6))
-    reached, released = threading.Event(), threading.Event()
+    reached = threading.Event()
+    released = threading.Event()
 
     def hanging_at_the_fifth(request):
         if request.url.endswith("/4"):

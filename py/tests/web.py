@@ -23,27 +23,42 @@ class Request(NamedTuple):
 
 
 def links(*targets):
+    """HTML with a link to each target."""
     return "".join(f'<a href="{target}">link</a>' for target in targets)
 
 
 def redirect(target, status=302, **headers):
-    return Reply("", status, {"Location": target, **{name.replace("_", "-"): value for name, value in headers.items()}})
+    """In the names of `headers`, an underscore stands for a hyphen."""
+    others = {name.replace("_", "-"): value for name, value in headers.items()}
+    return Reply("", status, {"Location": target, **others})
 
 
 def in_turn(*replies):
-    """A page that gives these replies, and then the last one for ever."""
-    left = list(replies)
-    return lambda _: left.pop(0) if len(left) > 1 else left[0]
+    """A page that gives these replies one after the other, and then repeats the last one."""
+    remaining = list(replies)
+
+    def answer(_request):
+        if len(remaining) > 1:
+            return remaining.pop(0)
+        return remaining[0]
+
+    return answer
 
 
 class Web(ThreadingHTTPServer):
-    """`pages` maps a URL to a text, a `Reply`, None to hang up, or a function of the request that gives one."""
+    """The server of the invented hosts.
+
+    `pages` maps a URL to its answer. An answer is a text, a `Reply`, or None to close the connection.
+    It may also be a function that takes the `Request` and returns one of these.
+    """
 
     request_queue_size = 256
 
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.pages, self.requests, self.tls = {}, [], tls
+        self.pages = {}
+        self.requests = []
+        self.tls = tls
         #: The reply for all other URLs.
         self.otherwise = Reply("no such page", 404)
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -53,6 +68,7 @@ class Web(ThreadingHTTPServer):
         """The crawler hangs up on endless and oversized pages."""
 
     def asked(self, containing=""):
+        """The requests so far whose URL contains a text."""
         return [request for request in self.requests if containing in request.url]
 
     def urls(self):
@@ -72,11 +88,12 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_CONNECT(self):
-        """Answers inside the tunnel itself."""
+        """Answers HTTPS requests itself, where a real proxy would open a tunnel to the host."""
         self.send_response(200)
         self.end_headers()
         self.request = self.server.tls.wrap_socket(self.connection, server_side=True)
-        self.scheme, self.close_connection = "https", False
+        self.scheme = "https"
+        self.close_connection = False
         self.setup()
 
     def finish(self):
@@ -86,23 +103,36 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         url = self.path if urlsplit(self.path).scheme else f"{self.scheme}://{self.headers['Host']}{self.path}"
-        request = Request(
-            url, self.headers, time.monotonic(), self.rfile.read(int(self.headers["Content-Length"] or 0))
-        )
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        request = Request(url, self.headers, time.monotonic(), body)
         self.server.requests.append(request)
+
         reply = self.server.pages.get(url, self.server.otherwise)
-        reply = reply(request) if callable(reply) else reply
+        if callable(reply):
+            reply = reply(request)
         if reply is None:
             self.close_connection = True
-            return
-        body, status, headers = reply if isinstance(reply, Reply) else Reply(reply)
-        body = body.encode() if isinstance(body, str) else body
-        length = {"Content-Length": len(body)} if isinstance(body, bytes) else {"Connection": "close"}
-        self.send_response(status)
-        for name, value in {"Content-Type": "text/html", **length, **(headers or {})}.items():
+        elif isinstance(reply, Reply):
+            self.send_reply(reply)
+        else:
+            self.send_reply(Reply(reply))
+
+    def send_reply(self, reply):
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        headers = {"Content-Type": "text/html"}
+        if isinstance(body, bytes):
+            pieces = [body]
+            headers["Content-Length"] = len(body)
+        else:
+            pieces = body
+            headers["Connection"] = "close"
+        headers.update(reply.headers or {})
+
+        self.send_response(reply.status)
+        for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        for piece in [body] if isinstance(body, bytes) else body:
+        for piece in pieces:
             self.wfile.write(piece)
 
     do_POST = do_GET
