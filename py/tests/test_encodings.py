@@ -38,8 +38,17 @@ def test_the_first_job(python):
     assert "│ Daily Ledger" in python(ROOT / "docs/first_job.py")
 
 
-def test_the_reference(python):
-    assert "0, 1, 2…" in python(ROOT / "scripts/reference.py")
+def test_the_reference(python, folder):
+    # The pages go to the test's folder, so that the real ones stay as they are.
+    program = f"""
+import pathlib, sys
+sys.path.insert(0, {str(ROOT / "scripts")!a})
+import reference
+reference.FOLDER = pathlib.Path.cwd()
+reference.main()
+"""
+    python("-B", "-c", program)
+    assert "0, 1, 2…" in (folder / "graph-api.md").read_text(encoding="utf-8")
 
 
 def test_the_help_of_every_command(python):
