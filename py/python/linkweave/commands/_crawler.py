@@ -71,6 +71,7 @@ def limit_help(name: str, inherited: str = "") -> str:
 
 
 def add_web_archive(parser: argparse.ArgumentParser, *, inherited: str = "") -> None:
+    default_window = inherited or f"{_defaults.WINDOW:g}"
     group = parser.add_argument_group("reading a web archive", argument_default=argparse.SUPPRESS)
     group.add_argument(
         "--archive",
