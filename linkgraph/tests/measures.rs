@@ -138,7 +138,10 @@ fn a_projection_is_the_overlap_of_each_pair() {
             .min_shared(min_shared as u32);
         let found = projection
             .clone()
-            .max_links(expected.len()).run(&graph, &Progress::new()).unwrap().graph;
+            .max_links(expected.len())
+            .run(&graph, &Progress::new())
+            .unwrap()
+            .graph;
         assert!(
             found
                 .links()

@@ -62,7 +62,12 @@ impl From<ArchiveShare> for Share {
 
 impl From<Share> for ArchiveShare {
     fn from(share: Share) -> Self {
-        let part = share.part.map(|(table, file, start, end)| Part { table, file, start, end });
+        let part = share.part.map(|(table, file, start, end)| Part {
+            table,
+            file,
+            start,
+            end,
+        });
         Self {
             path: share.path,
             name: share.name,

@@ -103,7 +103,10 @@ pub struct Destination {
 
 impl Destination {
     pub fn open(self) -> linkweave::Result<Output> {
-        let output = match self.path { Some(path) => Output::file(path)?, None => Output::stdout(), };
+        let output = match self.path {
+            Some(path) => Output::file(path)?,
+            None => Output::stdout(),
+        };
         if self.excel { output.for_excel() } else { Ok(output) }
     }
 }
@@ -161,7 +164,10 @@ pub fn write_batches(py: Python<'_>, batches: AnyRecordBatch, to: Destination) -
     let batches = batches.into_reader()?;
     run(py, |job| {
         let schema = batches.schema();
-let checked = batches.map(|batch| { job.progress().check()?; Ok(batch?) });
+        let checked = batches.map(|batch| {
+            job.progress().check()?;
+            Ok(batch?)
+        });
         to.open()?.write_batches(&schema, checked)
     })
 }

@@ -44,7 +44,11 @@ impl Crawl {
 
     /// The summary, the sites cut short, and whether it was interrupted.
     fn report(&self) -> (String, Vec<(String, usize)>, bool) {
-        (self.0.summary.to_string(), self.0.over_budget.clone(), self.0.interrupted)
+        (
+            self.0.summary.to_string(),
+            self.0.over_budget.clone(),
+            self.0.interrupted,
+        )
     }
 
     fn write(&self, py: Python<'_>, links: bool, to: Destination) -> PyResult<()> {

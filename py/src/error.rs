@@ -32,7 +32,9 @@ pub fn exception(error: Error) -> PyErr {
 
 fn os_error(file: String, source: &io::Error, message: String) -> PyErr {
     // Given the system's number, Python picks the subclass, such as FileNotFoundError.
-    if cfg!(unix) && let Some(number) = source.raw_os_error() {
+    if cfg!(unix)
+        && let Some(number) = source.raw_os_error()
+    {
         let description = source.to_string().replace(&format!(" (os error {number})"), "");
         return PyOSError::new_err((number, description, file));
     }

@@ -191,7 +191,7 @@ pub struct Plan(join::Plan);
 #[pymethods]
 impl Plan {
     /// Each column's name, its origin, and its position there. The origin is `left`, `right`, or the name of a column of
-/// [`positions`](Self::positions). The origin `cell` is a left column, which the column `url` replaces if there is one.
+    /// [`positions`](Self::positions). The origin `cell` is a left column, which the column `url` replaces if there is one.
     fn columns(&self) -> Vec<(&str, &'static str, usize)> {
         let described = |(name, origin)| match origin {
             Origin::Left(column) => (name, "left", column),

@@ -50,7 +50,9 @@ pub fn shortest_path(
     weighted: bool,
 ) -> PyResult<PyTable> {
     let network = &network.0;
-    table(run(py, |_| network.shortest_path(network.node(source)?, network.node(target)?, weighted))?)
+    table(run(py, |_| {
+        network.shortest_path(network.node(source)?, network.node(target)?, weighted)
+    })?)
 }
 
 #[pyfunction]
@@ -70,9 +72,9 @@ pub fn explain(
         .normalized(normalized)
         .weighted(weighted);
     table(run(py, |job| {
-let node = network.0.node(id)?;
-let pagerank = network.personalized(pagerank, shares)?;
-network.0.explain(node, &pagerank, top, job)
+        let node = network.0.node(id)?;
+        let pagerank = network.personalized(pagerank, shares)?;
+        network.0.explain(node, &pagerank, top, job)
     })?)
 }
 

@@ -37,7 +37,7 @@ impl NetworkBuilder {
     fn add_archives(&mut self, py: Python<'_>, archives: &Archives, relations: Option<Vec<String>>) -> PyResult<()> {
         run(py, |job| {
             self.0.add_archives(&archives.0, relations.as_deref(), job)?;
-Ok(())
+            Ok(())
         })
     }
 
@@ -64,7 +64,7 @@ impl Network {
         let Some(shares) = shares else { return Ok(pagerank) };
         let nodes = self.0.nodes_with_ids(shares.iter().map(|(id, _)| id.as_str()))?;
         let amounts = shares.iter().map(|&(_, share)| share);
-Ok(pagerank.personalization(nodes.into_iter().zip(amounts).collect()))
+        Ok(pagerank.personalization(nodes.into_iter().zip(amounts).collect()))
     }
 }
 
@@ -104,8 +104,8 @@ impl Network {
     }
 
     fn label_attribute(&self) -> Option<&str> {
-self.0.label_attribute()
-}
+        self.0.label_attribute()
+    }
 
     fn computed_names(&self) -> Vec<String> {
         self.0.computed_names()
@@ -177,14 +177,18 @@ self.0.label_attribute()
     }
 
     fn components(&self, py: Python<'_>, strong: bool) -> PyResult<PyTable> {
-        let components = if strong { network::Network::strong_components } else { network::Network::weak_components };
-table(run(py, |_| components(&self.0))?)
+        let components = if strong {
+            network::Network::strong_components
+        } else {
+            network::Network::weak_components
+        };
+        table(run(py, |_| components(&self.0))?)
     }
 
     fn communities(&self, py: Python<'_>, seed: u64, resolution: f64, weighted: bool) -> PyResult<PyTable> {
-let leiden = Leiden::new().seed(seed).resolution(resolution).weighted(weighted);
-table(run(py, |job| self.0.communities(&leiden, job))?)
-}
+        let leiden = Leiden::new().seed(seed).resolution(resolution).weighted(weighted);
+        table(run(py, |job| self.0.communities(&leiden, job))?)
+    }
 
     #[expect(clippy::too_many_arguments, reason = "they are the keywords of the Python call")]
     fn layout(
@@ -288,7 +292,11 @@ table(run(py, |job| self.0.communities(&leiden, job))?)
     ) -> PyResult<PyTable> {
         table(run(py, |job| {
             let nodes = ids.map(|ids| self.0.nodes_named(ids.chunks())).transpose()?;
-            if as_numbers { self.0.numeric_attribute_table(name, nodes.as_deref(), job) } else { self.0.attribute_table(name, nodes.as_deref(), job) }
+            if as_numbers {
+                self.0.numeric_attribute_table(name, nodes.as_deref(), job)
+            } else {
+                self.0.attribute_table(name, nodes.as_deref(), job)
+            }
         })?)
     }
 
@@ -308,8 +316,12 @@ table(run(py, |job| self.0.communities(&leiden, job))?)
         direction: &str,
         limit: Option<usize>,
     ) -> PyResult<Self> {
-        let directions = [("in", Direction::In), ("out", Direction::Out), ("both", Direction::Both)];
-let direction = choice("direction", direction, &directions)?;
+        let directions = [
+            ("in", Direction::In),
+            ("out", Direction::Out),
+            ("both", Direction::Both),
+        ];
+        let direction = choice("direction", direction, &directions)?;
         run(py, |job| self.0.neighbourhood(id, hops, direction, limit, job)).map(Self)
     }
 

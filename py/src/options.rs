@@ -49,7 +49,7 @@ impl Request {
     /// For a web archive, how long its pages take, in words.
     fn pace(&self) -> Option<String> {
         let settings = self.0.settings().ok()?;
-Some(Forecast::new(&settings)?.pace()?.to_string())
+        Some(Forecast::new(&settings)?.pace()?.to_string())
     }
 }
 
@@ -98,7 +98,9 @@ fn set_option(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResul
 }
 
 fn number<'py, T: FromPyObjectOwned<'py>>(value: &Bound<'py, PyAny>, range: OptionRange) -> PyResult<T> {
-    value.extract().map_err(|_| bad_option(range.error_for(format!("{value:?}"))))
+    value
+        .extract()
+        .map_err(|_| bad_option(range.error_for(format!("{value:?}"))))
 }
 
 pub fn max_bytes(value: &Bound<'_, PyAny>) -> PyResult<usize> {

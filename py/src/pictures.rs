@@ -27,7 +27,10 @@ impl TryFrom<Look> for network::Look {
     type Error = linkweave::Error;
 
     fn try_from(look: Look) -> linkweave::Result<Self> {
-        let mut options = Self::new().palette(look.palette()?).seed(look.seed).weighted(look.weighted);
+        let mut options = Self::new()
+            .palette(look.palette()?)
+            .seed(look.seed)
+            .weighted(look.weighted);
         options = with(options, look.color, Self::color);
         options = with(options, look.size, Self::size);
         options = with(options, look.layout, Self::layout);
@@ -38,7 +41,9 @@ impl TryFrom<Look> for network::Look {
 
 impl Look {
     fn palette(&self) -> linkweave::Result<Palette> {
-        let Some(names) = &self.colors else { return Ok(Palette::Usual) };
+        let Some(names) = &self.colors else {
+            return Ok(Palette::Usual);
+        };
         let colors: Vec<Color> = names.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
         Ok(match &self.values {
             Some(values) => Palette::ByValue(values.iter().cloned().zip(colors).collect()),
@@ -115,8 +120,8 @@ pub fn picture(py: Python<'_>, network: &Network, ids: Option<PyChunkedArray>, l
 #[pyfunction]
 pub fn coloring(py: Python<'_>, network: &Network, name: &str, ids: PyChunkedArray, look: Look) -> PyResult<Coloring> {
     run(py, |job| {
-let nodes = network.0.nodes_named(ids.chunks())?;
-network.0.coloring(name, Some(&nodes), &look.try_into()?, job)
+        let nodes = network.0.nodes_named(ids.chunks())?;
+        network.0.coloring(name, Some(&nodes), &look.try_into()?, job)
     })
     .map(Coloring::from)
 }

@@ -20,8 +20,8 @@ const QUIET_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 enum OnInterrupt {
-Raise,
-KeepResult,
+    Raise,
+    KeepResult,
 }
 
 /// Ctrl-C cancels the job, and is raised.
@@ -70,7 +70,7 @@ fn supervise<T: Send>(
     let job = Job::new();
     let started = Instant::now();
     let mut outcome = None;
-let mut interruption = None;
+    let mut interruption = None;
     py.detach(|| {
         pool.threads.in_place_scope(|scope| {
             let (finished, waiting) = mpsc::channel::<()>();
@@ -109,7 +109,7 @@ fn watch(py: Python<'_>, feedback: &Py<PyAny>, job: &Job, started: Instant) -> P
             feedback.call_method1(py, "finish", (warnings,))?;
         }
         let status = job.progress().status();
-feedback.call_method1(py, "show", (status.step, status.unit, status.done, status.total))?;
+        feedback.call_method1(py, "show", (status.step, status.unit, status.done, status.total))?;
     }
     Ok(())
 }

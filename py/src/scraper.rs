@@ -30,10 +30,12 @@ pub struct Rules {
 
 impl Rules {
     fn convert(self) -> ScrapeOptions {
-        let mut options = ScrapeOptions::new().size_cutoff(self.size_cutoff).exceptions(self.exceptions);
-options = with(options, self.parallel, ScrapeOptions::parallel);
-with(options, self.language, ScrapeOptions::language)
-}
+        let mut options = ScrapeOptions::new()
+            .size_cutoff(self.size_cutoff)
+            .exceptions(self.exceptions);
+        options = with(options, self.parallel, ScrapeOptions::parallel);
+        with(options, self.language, ScrapeOptions::language)
+    }
 }
 
 /// With no `datadir`, it is a dry run.
@@ -50,15 +52,15 @@ pub fn scrape(
     let links = links.into_input()?;
     let terms = terms.into_input()?;
     match datadir {
-Some(datadir) => done(run(py, |job| scraper::scrape(links, terms, &datadir, &options, job))?),
-None => done(run(py, |job| scraper::dry_run(links, terms, &options, job))?),
-}
+        Some(datadir) => done(run(py, |job| scraper::scrape(links, terms, &datadir, &options, job))?),
+        None => done(run(py, |job| scraper::dry_run(links, terms, &options, job))?),
+    }
 }
 
 #[pyfunction]
 pub fn extract(py: Python<'_>, datadir: PathBuf, main: bool) -> Done {
     let kind = if main { TextKind::Main } else { TextKind::Visible };
-done(run(py, |job| scraper::extract(&datadir, kind, job))?)
+    done(run(py, |job| scraper::extract(&datadir, kind, job))?)
 }
 
 #[pyfunction]
@@ -69,15 +71,24 @@ pub fn refine(
     context: usize,
     exceptions: Option<Vec<String>>,
 ) -> Done {
-    let terms = match terms { Some(terms) => TermSource::Table(terms.into_input()?), None => TermSource::LastUsed, };
-let options = with(RefineOptions::new().context(context), exceptions, RefineOptions::exceptions);
+    let terms = match terms {
+        Some(terms) => TermSource::Table(terms.into_input()?),
+        None => TermSource::LastUsed,
+    };
+    let options = with(
+        RefineOptions::new().context(context),
+        exceptions,
+        RefineOptions::exceptions,
+    );
     done(run(py, |job| scraper::refine(&datadir, terms, &options, job))?)
 }
 
 #[pyfunction]
 pub fn refine_as_scraped(py: Python<'_>, datadir: PathBuf, context: usize) -> Done {
-let options = RefineOptions::new().context(context);
-done(run(py, |job| scraper::refine(&datadir, TermSource::Scraped, &options, job))?)
+    let options = RefineOptions::new().context(context);
+    done(run(py, |job| {
+        scraper::refine(&datadir, TermSource::Scraped, &options, job)
+    })?)
 }
 
 #[pyfunction]

@@ -23,8 +23,8 @@ pub struct Stream {
 impl Stream {
     pub fn of(work: impl FnOnce(&Job, Emit<'_>) -> linkweave::Result<()> + Send + 'static) -> PyResult<Self> {
         let (sender, batches) = sync_channel(2);
-let job = Arc::new(Job::new());
-let running = Arc::clone(&job);
+        let job = Arc::new(Job::new());
+        let running = Arc::clone(&job);
         Python::attach(crate::threads::take)?.threads.spawn(move || {
             let _memory = crate::memory::Keeping::begin();
             let mut emit = |batch| sender.send(Ok(Some(batch))).map_err(|_| Error::Interrupted);
@@ -43,11 +43,11 @@ let running = Arc::clone(&job);
 impl Stream {
     fn next_batch(&self, py: Python<'_>) -> PyResult<Option<PyRecordBatch>> {
         let next = py.detach(|| self.batches.lock().unwrap_or_else(PoisonError::into_inner).recv());
-let batch = next.map_err(|_| own_fault())?.map_err(exception)?;
-Ok(batch.map(PyRecordBatch::new))
+        let batch = next.map_err(|_| own_fault())?.map_err(exception)?;
+        Ok(batch.map(PyRecordBatch::new))
     }
 
     fn warnings(&self) -> Vec<String> {
         take_warnings(&self.job)
-}
+    }
 }

@@ -12,8 +12,8 @@ use crate::run::{run_on_column, warn};
 const MAX_QUOTED_CHARACTERS: usize = 100;
 
 pub fn function(name: &str) -> PyResult<UrlFunction> {
-let functions = UrlFunction::ALL.map(|function| (function.name(), function));
-choice("the function", name, &functions)
+    let functions = UrlFunction::ALL.map(|function| (function.name(), function));
+    choice("the function", name, &functions)
 }
 
 /// Whether a text is one URL. If it holds several, this warns.
@@ -30,8 +30,8 @@ pub fn is_one_url(py: Python<'_>, text: &str) -> PyResult<bool> {
 }
 
 fn unreadable(text: &str, error: lru::Error) -> PyErr {
-let start: String = text.chars().take(MAX_QUOTED_CHARACTERS).collect();
-InputError::new_err(format!("cannot read {start:?}: {error}"))
+    let start: String = text.chars().take(MAX_QUOTED_CHARACTERS).collect();
+    InputError::new_err(format!("cannot read {start:?}: {error}"))
 }
 
 #[pyfunction]
@@ -52,8 +52,10 @@ pub fn map_column(py: Python<'_>, name: &str, values: PyChunkedArray) -> PyResul
 
 #[pyfunction]
 pub fn stems_of_value(py: Python<'_>, text: &str) -> PyResult<Option<Vec<String>>> {
-if !is_one_url(py, text)? { return Ok(None); }
-urls::stems(text).map(Some).map_err(|error| unreadable(text, error))
+    if !is_one_url(py, text)? {
+        return Ok(None);
+    }
+    urls::stems(text).map(Some).map_err(|error| unreadable(text, error))
 }
 
 #[pyfunction]

@@ -28,7 +28,7 @@ pub fn warc_link_batches(path: PathBuf, others: Vec<PathBuf>, limit: usize) -> P
             .max_bytes(limit)
             .with_originals_in(others);
         files.batches(Rows::Links, job, emit)?;
-Ok(())
+        Ok(())
     })
 }
 
@@ -64,7 +64,7 @@ impl WarcFiles {
     fn write(&self, py: Python<'_>, links: bool, text: bool, to: Destination) -> PyResult<String> {
         run(py, |job| {
             let output = to.open()?.with_formulas_as_text();
-Ok(self.0.write(rows(links, text), output, job)?.to_string())
+            Ok(self.0.write(rows(links, text), output, job)?.to_string())
         })
     }
 
@@ -87,9 +87,9 @@ Ok(self.0.write(rows(links, text), output, job)?.to_string())
             }
         };
         let mut options = GraphOptions::new();
-options = with(options, since.map(system_time), GraphOptions::since);
-options = with(options, until.map(system_time), GraphOptions::until);
-options = with(options, link_place(links)?, GraphOptions::place);
+        options = with(options, since.map(system_time), GraphOptions::since);
+        options = with(options, until.map(system_time), GraphOptions::until);
+        options = with(options, link_place(links)?, GraphOptions::place);
         let (network, dropped) = run(py, |job| self.0.network(grouping, options, job))?;
         Ok((Network(network), dropped))
     }

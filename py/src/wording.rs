@@ -9,11 +9,11 @@ pub fn of_error(error: &Error) -> String {
 }
 
 pub fn of_warning(warning: &Warning) -> String {
-let advice = match warning.kind() {
-WarningKind::Corpus(warning) => call_for(warning).map(|call| format!("In Python, call {call}")),
-_ => warning.advice().map(python_advice),
-};
-with_advice(warning.message(), advice)
+    let advice = match warning.kind() {
+        WarningKind::Corpus(warning) => call_for(warning).map(|call| format!("In Python, call {call}")),
+        _ => warning.advice().map(python_advice),
+    };
+    with_advice(warning.message(), advice)
 }
 
 /// The job's warnings since the last call.

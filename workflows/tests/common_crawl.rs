@@ -19,11 +19,7 @@ fn input(text: &str) -> Input {
 
 /// Each row is an id and its prefixes.
 fn entities_under(rules: Rules, rows: &[&str]) -> Entities {
-    let options = EntityOptions {
-        id_column: Some("id".into()),
-        rules,
-        ..EntityOptions::default()
-    };
+    let options = EntityOptions::new().id_column("id").rules(rules);
     Entities::read(
         input(&format!("id,prefix\n{}\n", rows.join("\n"))),
         &options,
@@ -144,10 +140,7 @@ fn equals_grouping_the_whole_graph() {
             .iter()
             .map(|prefix| format!("E{},{prefix}", rng.u8(..6)))
             .collect();
-        let rules = Rules {
-            strict: round % 4 == 0,
-            ..Rules::default()
-        };
+        let rules = Rules::new().strict(round % 4 == 0);
         let entities = entities_under(rules, &rows.iter().map(String::as_str).collect::<Vec<_>>());
         let mut host = || rng.choice(&hosts).unwrap();
         let pairs: Vec<_> = (0..600).map(|_| format!("{}>{}", host(), host())).collect();
@@ -170,10 +163,7 @@ fn releases_with_and_without_www_agree() {
     let kept = "www.a.fr>www.gov.uk www.blog.org>www.a.fr hmrc.gov.uk>www.a.fr";
     for strict in [false, true] {
         let entities = entities_under(
-            Rules {
-                strict,
-                ..Rules::default()
-            },
+            Rules::new().strict(strict),
             &["A,http://www.a.fr", "G,www.gov.uk", "U,.gov.uk"],
         );
         for release in [kept, &kept.replace("www.", "")] {
@@ -182,13 +172,7 @@ fn releases_with_and_without_www_agree() {
             assert_eq!(warnings, "");
         }
     }
-    let both = entities_under(
-        Rules {
-            strict: true,
-            ..Rules::default()
-        },
-        &["W,www.a.fr", "A,a.fr", "B,b.fr"],
-    );
+    let both = entities_under(Rules::new().strict(true), &["W,www.a.fr", "A,a.fr", "B,b.fr"]);
     let (network, warnings) = Files::of_links("a.fr>b.fr", "").read(&both);
     assert_eq!(links(&network), ["A>B 1"]);
     assert!(warnings.contains(r#""www.a.fr" (entity "W")"#), "{warnings}");

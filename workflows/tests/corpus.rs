@@ -48,11 +48,9 @@ fn retry(corpus: &Corpus) -> CrawlJob {
 fn check_matcher(corpus: &Corpus, urls: &[&str]) {
     let table = tables::entities(&corpus.entities(&EntityFilter::new()).unwrap()).unwrap();
     let ids = column(&table, "id");
-    let options = EntityOptions {
-        prefix_column: Some("prefixes".into()),
-        given_prefixes: Some(corpus.given_prefixes().unwrap()),
-        ..EntityOptions::default()
-    };
+    let options = EntityOptions::new()
+        .prefix_column("prefixes")
+        .given_prefixes(corpus.given_prefixes().unwrap());
     let entities = Entities::read(Input::table("the entities", table), &options, &Job::new()).unwrap();
     for &url in urls {
         let matched = entities.matcher().find(url).map(|row| ids[row].parse().unwrap());
@@ -225,7 +223,10 @@ fn a_corpus_warning_keeps_its_kind_in_a_job() {
     let (corpus, _folder) = new_corpus();
     add(&corpus, "a.example");
     let job = Job::new();
-    corpus::watch(&corpus, &job, |corpus| Ok(corpus.graph(&Status::ALL)?)).unwrap();
+    corpus::watch(&corpus, &job, |corpus| {
+        Ok(corpus.graph(&corpus::GraphFilter::new().statuses(&Status::ALL))?)
+    })
+    .unwrap();
     let warnings = job.take_warnings();
     assert!(
         matches!(warnings[0].kind(), WarningKind::Corpus(corpus::Warning::NotCrawled(_))),

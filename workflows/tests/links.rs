@@ -138,10 +138,7 @@ fn types_for_other_columns_leave_the_weights_as_they_are() {
         } else {
             ColumnType::Text
         };
-        let options = TextOptions {
-            types: Some(Types::Given(vec![(typed.into(), column_type)])),
-            ..<_>::default()
-        };
+        let options = TextOptions::new().types(Types::Given(vec![(typed.into(), column_type)]));
         let mut builder = NetworkBuilder::new();
         let table = input("source;target;weight\na;b;1.234\nb;c;2,125\n").with_options(options);
         builder.add_links(table, &LinkOptions::new(), &Job::new()).unwrap();

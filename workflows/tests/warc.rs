@@ -214,15 +214,7 @@ fn entities_give_what_grouping_the_pages_would() {
     )
     .unwrap();
     let job = Job::new();
-    let entities = Entities::read(
-        Input::path(list),
-        &EntityOptions {
-            id_column: Some("name".into()),
-            ..EntityOptions::default()
-        },
-        &job,
-    )
-    .unwrap();
+    let entities = Entities::read(Input::path(list), &EntityOptions::new().id_column("name"), &job).unwrap();
     let (network, dropped) = files
         .network(Grouping::Entities(&entities), GraphOptions::new(), &job)
         .unwrap();

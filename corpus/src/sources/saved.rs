@@ -77,9 +77,9 @@ impl SavedPage {
             Markup::Text(html) => Capture::saved(url, html),
         };
         if capture.document().is_some_and(|document| document.has_oversized_links) {
-                        return Err(linkweave_pages::Error::BadFile {
+            return Err(linkweave_pages::Error::BadFile {
                 path: capture.url.as_str().into(),
-cause: linkweave_pages::FileFault::OversizedLinks,
+                cause: linkweave_pages::FileFault::OversizedLinks,
             }
             .into());
         }

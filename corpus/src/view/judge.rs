@@ -198,7 +198,11 @@ impl<'a> Judge<'a> {
 
     fn choose(&self, page: PageId, arrival: impl Fn(&CaptureRow) -> Option<Arrival>) -> Verdict<'a> {
         let history = self.history(page);
-        let candidate = |capture: &&CaptureRow| { Candidate::from(capture.summary).with_arrival(arrival(capture)).with_refusal(self.is_refusal(capture)) };
+        let candidate = |capture: &&CaptureRow| {
+            Candidate::from(capture.summary)
+                .with_arrival(arrival(capture))
+                .with_refusal(self.is_refusal(capture))
+        };
         let candidates: Vec<_> = history.iter().map(candidate).collect();
         let successor = self.log.successor(page);
         Verdict {

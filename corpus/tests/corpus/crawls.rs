@@ -257,13 +257,9 @@ fn a_scope_keeps_its_rules_in_a_retry() {
     });
     study.crawl_with(
         None,
-        &study.usual().scope(
-            ["a.example/team"],
-            Rules {
-                ignore_case: true,
-                strict: false,
-            },
-        ),
+        &study
+            .usual()
+            .scope(["a.example/team"], Rules::new().ignore_case(true).strict(false)),
     );
     study.retry(None);
     assert_eq!(

@@ -1,7 +1,7 @@
 //! robots.txt, and the pace.
 
 use linkweave_crawl_core::Settings;
-use linkweave_crawl_core::pages::{Outcome};
+use linkweave_crawl_core::pages::Outcome;
 
 use crate::simulation::{crawl, settings};
 use crate::web::{Answer, Web, cut_short, leaf, no_answer, page, redirect, reply, status, text};

@@ -145,7 +145,7 @@ impl Projection {
         let links = self.make_links(&shares, starts, progress)?;
         let is_directed = false;
         let graph = Graph::with_direction(graph.ids().select(&nodes), links, is_directed);
-Ok(Projected { graph, nodes, degrees })
+        Ok(Projected { graph, nodes, degrees })
     }
 
     /// The first pass. It finds where each node's row will start, and where the last one will end.

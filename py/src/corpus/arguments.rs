@@ -10,9 +10,9 @@ use linkweave::corpus::{
 use pyo3::prelude::*;
 
 use crate::convert::{Source, with};
-use crate::options::Request;
 use crate::error::{LinkweaveError, exception};
 use crate::join::Entities;
+use crate::options::Request;
 
 #[derive(FromPyObject)]
 enum GivenUrls {
@@ -137,10 +137,10 @@ impl CrawlRequest {
         options = with(options, self.refresh, CrawlOptions::refresh);
         options = with(options, self.text, CrawlOptions::text);
         options = with(options, self.html, CrawlOptions::html);
-if let Some((prefixes, strict, ignore_case)) = self.scope {
-options = options.scope(prefixes, Rules::new().strict(strict).ignore_case(ignore_case));
-}
-Ok(options)
+        if let Some((prefixes, strict, ignore_case)) = self.scope {
+            options = options.scope(prefixes, Rules::new().strict(strict).ignore_case(ignore_case));
+        }
+        Ok(options)
     }
 }
 
@@ -156,9 +156,13 @@ pub struct WarcRequest<'py> {
 impl WarcRequest<'_> {
     pub fn convert(&self) -> PyResult<WarcOptions<'_>> {
         let mut options = WarcOptions::new().html(self.html);
-if let Some(entities) = &self.scope { options = options.scope(entities.get().0.matcher()); }
-if let Some(names) = &self.statuses { options = options.statuses(&statuses(names)?); }
-options = with(options, self.ids.as_deref(), WarcOptions::entities);
+        if let Some(entities) = &self.scope {
+            options = options.scope(entities.get().0.matcher());
+        }
+        if let Some(names) = &self.statuses {
+            options = options.statuses(&statuses(names)?);
+        }
+        options = with(options, self.ids.as_deref(), WarcOptions::entities);
         Ok(with(options, self.text, WarcOptions::text))
     }
 }
@@ -175,9 +179,11 @@ pub fn saved_page((url, path, html): GivenPage, time: Option<SystemTime>) -> Sav
 }
 
 pub fn job_choice(entities: Option<Vec<EntityId>>, jobs: Option<Vec<JobId>>) -> Option<JobChoice> {
-    if entities.is_none() && jobs.is_none() { return None; }
-let choice = with(JobChoice::new(), entities.as_deref(), JobChoice::entities);
-Some(with(choice, jobs.as_deref(), JobChoice::jobs))
+    if entities.is_none() && jobs.is_none() {
+        return None;
+    }
+    let choice = with(JobChoice::new(), entities.as_deref(), JobChoice::entities);
+    Some(with(choice, jobs.as_deref(), JobChoice::jobs))
 }
 
 pub fn boundary(name: &str) -> PyResult<Boundary> {

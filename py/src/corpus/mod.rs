@@ -8,7 +8,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linkweave::Job;
 use linkweave::corpus::tables::{self, Batches};
-use linkweave::corpus::{self, Change, CodeOptions, EntityId, GraphFilter, JobId, Period, Search, StepId, category, watch, words};
+use linkweave::corpus::{
+    self, Change, CodeOptions, EntityId, GraphFilter, JobId, Period, Search, StepId, category, watch, words,
+};
 use linkweave::table::Table;
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
@@ -70,7 +72,11 @@ impl Corpus {
     }
 
     /// For a call that adds to the corpus. The user means the corpus to exist, so it gets its file even if the call fails.
-    fn with_file<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&Job) -> linkweave::Result<T> + Send) -> PyResult<T> {
+    fn with_file<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Job) -> linkweave::Result<T> + Send,
+    ) -> PyResult<T> {
         run(py, |job| {
             self.0.create_file()?;
             work(job)
@@ -244,8 +250,9 @@ impl Corpus {
     }
 
     fn redo(&self, py: Python<'_>, step: Option<StepId>) -> PyResult<Report> {
-        self.edit(py, |corpus| {
-            match step { Some(step) => corpus.redo_step(step), None => corpus.redo(), }
+        self.edit(py, |corpus| match step {
+            Some(step) => corpus.redo_step(step),
+            None => corpus.redo(),
         })
     }
 
@@ -258,15 +265,15 @@ impl Corpus {
 
     fn add_warc(&self, py: Python<'_>, files: &WarcFiles, request: WarcRequest<'_>) -> PyResult<Report> {
         let options = request.convert()?;
-let added = run(py, |job| corpus::add_warc(&self.0, &files.0, &options, job))?;
-Ok(report(added.change))
-}
+        let added = run(py, |job| corpus::add_warc(&self.0, &files.0, &options, job))?;
+        Ok(report(added.change))
+    }
 
     /// In milliseconds since 1970.
     fn days_in_files(&self, py: Python<'_>) -> PyResult<Vec<i64>> {
         self.call(py, |corpus| {
-let days = corpus.days_in_files()?;
-Ok(days.into_iter().map(linkweave::pages::milliseconds).collect())
+            let days = corpus.days_in_files()?;
+            Ok(days.into_iter().map(linkweave::pages::milliseconds).collect())
         })
     }
 
@@ -365,15 +372,17 @@ Ok(days.into_iter().map(linkweave::pages::milliseconds).collect())
     }
 
     fn graph(&self, py: Python<'_>, chosen: Vec<String>, links: &str) -> PyResult<Network> {
-let filter = GraphFilter::new().statuses(&statuses(&chosen)?);
-let filter = with(filter, link_place(links)?, GraphFilter::place);
-self.call(py, |corpus| Ok(Network(corpus::entity_network(corpus.graph(&filter)?))))
-}
+        let filter = GraphFilter::new().statuses(&statuses(&chosen)?);
+        let filter = with(filter, link_place(links)?, GraphFilter::place);
+        self.call(py, |corpus| Ok(Network(corpus::entity_network(corpus.graph(&filter)?))))
+    }
 
-fn page_graph(&self, py: Python<'_>, ids: Vec<EntityId>, links: &str) -> PyResult<Network> {
-let filter = with(GraphFilter::new().ids(&ids), link_place(links)?, GraphFilter::place);
-self.call(py, |corpus| Ok(Network(corpus::page_network(corpus.page_graph(&filter)?))))
-}
+    fn page_graph(&self, py: Python<'_>, ids: Vec<EntityId>, links: &str) -> PyResult<Network> {
+        let filter = with(GraphFilter::new().ids(&ids), link_place(links)?, GraphFilter::place);
+        self.call(py, |corpus| {
+            Ok(Network(corpus::page_network(corpus.page_graph(&filter)?)))
+        })
+    }
 
     fn at(&self, py: Python<'_>, time: u64, since: Option<u64>) -> PyResult<Self> {
         let period = with(Period::until(system_time(time)), since.map(system_time), Period::since);
@@ -441,8 +450,12 @@ self.call(py, |corpus| Ok(Network(corpus::page_network(corpus.page_graph(&filter
         let filter = selection.convert()?;
         table(run(py, |job| {
             watch(&self.0, job, |corpus| {
-                let mentions = if by_area { words::mentions_by_area } else { words::mentions };
-mentions(corpus, &topics.read(job)?, &filter)
+                let mentions = if by_area {
+                    words::mentions_by_area
+                } else {
+                    words::mentions
+                };
+                mentions(corpus, &topics.read(job)?, &filter)
             })
         })?)
     }

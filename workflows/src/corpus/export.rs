@@ -71,7 +71,10 @@ pub fn export(corpus: &Corpus, path: &Path, statuses: &[Status], job: &Job) -> R
         let mut entities = list.entities;
         entities.sort_by_key(|entity| entity.id);
         match name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default() {
-            "gexf" | "graphml" => { let network = entity_network(corpus.graph(&GraphFilter::new().statuses(statuses))?); network.write(path, &Look::default(), job)?; }
+            "gexf" | "graphml" => {
+                let network = entity_network(corpus.graph(&GraphFilter::new().statuses(statuses))?);
+                network.write(path, &Look::default(), job)?;
+            }
             "csv" | "tsv" => {
                 let table = hyphe_table(&entities, &rows(corpus, &entities)?)?;
                 Output::file(path)?.with_formulas_as_text().write_table(&table)?;

@@ -23,10 +23,7 @@ pub use start_pages::start_pages;
 pub use summary::CrawlSummary;
 
 /// Fails if the options name a web archive. The results of `caller` have no place for an archive's dates.
-pub(crate) fn refuse_archive(
-    options: &linkweave_crawl_core::Options,
-    caller: &str,
-) -> crate::Result<()> {
+pub(crate) fn refuse_archive(options: &linkweave_crawl_core::Options, caller: &str) -> crate::Result<()> {
     if !options.is_for_an_archive() {
         return Ok(());
     }

@@ -9,7 +9,7 @@ use std::{fmt, io};
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{Array, ArrayRef};
 use hashbrown::HashMap;
-use linkweave_crawl_core::{Budget, Crawler, Outlink, Options, Policy, Reach, Task, Visit};
+use linkweave_crawl_core::{Budget, Crawler, Options, Outlink, Policy, Reach, Task, Visit};
 use linkweave_lru::{is_short_link, page_url, parse, unwrapped};
 use linkweave_pages::{Capture, Redirect, Route, Step, Url, without_credentials};
 use linkweave_prefix_trie::UrlMatcher;

@@ -218,7 +218,11 @@ impl From<linkweave_pages::Error> for Error {
 impl From<linkweave_crawl_core::Error> for Error {
     fn from(error: linkweave_crawl_core::Error) -> Self {
         match error {
-            linkweave_crawl_core::Error::BadCookieFile { path, line } => Fault::new(InputFault::Other, "this is not in the cookies.txt format, which has seven fields separated by tabs").at(path.display(), Position::Line(line as u64)),
+            linkweave_crawl_core::Error::BadCookieFile { path, line } => Fault::new(
+                InputFault::Other,
+                "this is not in the cookies.txt format, which has seven fields separated by tabs",
+            )
+            .at(path.display(), Position::Line(line as u64)),
             linkweave_crawl_core::Error::File(error) => error.into(),
             other => Self::Crawl(other),
         }

@@ -59,7 +59,13 @@ impl<'a> PrefixCells<'a> {
             let prefixes = rows
                 .clone()
                 .flat_map(|row| self.of_row(row).map(move |prefix| (prefix, row)));
-            for Refused { prefix, entity: row, error, .. } in builder.add_each(prefixes) {
+            for Refused {
+                prefix,
+                entity: row,
+                error,
+                ..
+            } in builder.add_each(prefixes)
+            {
                 let PrefixError::Unreadable { cause, .. } = error else {
                     return Err(Error::input(&layout.name, error));
                 };

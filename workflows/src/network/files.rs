@@ -76,7 +76,7 @@ impl Network {
             Some(Format::Table) => Output::file(path)?.fill(|out, format| {
                 let guarded = self.map_attributes(with_formula_guards)?;
                 format.write_table(&guarded.links_with_types()?, out)?;
-                Output::file(&nodes_path(path))?.write_table(&guarded.nodes()?)
+                Output::file(nodes_path(path))?.write_table(&guarded.nodes()?)
             }),
             None => Err(Error::Argument(format!(
                 "{}: the name must end in .gexf, .graphml, .csv or .tsv",

@@ -156,7 +156,11 @@ impl<'a> Finder<'a> {
             [only] => Ok(Some(only)),
             _ => {
                 let listed = self.listed(&nodes);
-                Err(Error::AmbiguousNode { text: text.to_owned(), nodes, listed })
+                Err(Error::AmbiguousNode {
+                    text: text.to_owned(),
+                    nodes,
+                    listed,
+                })
             }
         }
     }
@@ -281,7 +285,10 @@ impl<'a> Finder<'a> {
         } else {
             format!("; the nearest: {}", self.listed(&near))
         };
-        Error::UnknownNode { text: text.to_owned(), hint: advice.to_string() }
+        Error::UnknownNode {
+            text: text.to_owned(),
+            hint: advice.to_string(),
+        }
     }
 
     fn listed(&self, nodes: &[Node]) -> String {

@@ -1,7 +1,7 @@
 //! How `fill` may fetch. A folder's records grant nothing unless this user made them, on this machine.
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::{SealingKey, Options};
+use linkweave_crawl_core::{Options, SealingKey};
 use linkweave_pages::Url;
 
 use super::folder::Folder;

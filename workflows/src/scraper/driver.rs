@@ -25,7 +25,7 @@ impl Driver for Crawler {
 }
 
 /// The driver for the live web.
-pub(super) fn live(options: &Options, seeds: &[Url]) -> Result<Crawler, Error> {
+pub(super) fn live(options: &Options, seeds: &[Url]) -> crate::Result<Crawler> {
     crate::crawl::refuse_archive(options, "the scraper")?;
     Ok(Crawler::new(options, seeds)?.reading_text(true))
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::{self as core, Options};
+use linkweave_crawl_core::Options;
 use linkweave_pages::{Terms, Url};
 
 use super::access::Access;
@@ -49,7 +49,7 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step<Fill
 }
 
 pub(super) fn fill_with<D: Driver>(
-    connect: impl Fn(&Options, &[Url]) -> Result<D, core::Error>,
+    connect: impl Fn(&Options, &[Url]) -> Result<D>,
     datadir: &Path,
     options: FillOptions,
     job: &Job,
@@ -74,7 +74,7 @@ pub(super) fn fill_with<D: Driver>(
 
 /// Fetches the pages that were not saved by hand. It gives their answers, and `Break` if it was interrupted.
 fn fetch<D: Driver>(
-    connect: impl Fn(&Options, &[Url]) -> Result<D, core::Error>,
+    connect: impl Fn(&Options, &[Url]) -> Result<D>,
     wanted: &[Wanted],
     sites: &[Site],
     access: &Access,

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use linkweave_crawl_core::{Budget, Crawl, Outlink, Options, Policy, Reach, Cached, Task, TaskId, Visit};
+use linkweave_crawl_core::{Budget, Cached, Crawl, Options, Outlink, Policy, Reach, Task, TaskId, Visit};
 use linkweave_pages::{Capture, Redirect, Response, Url, WarcFile, names_a_file};
 
 use super::driver::Driver;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use linkweave_crawl_core::{SealingKey, Rendering, Settings};
+use linkweave_crawl_core::{Rendering, SealingKey, Settings};
 use linkweave_pages::{Language, Terms};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::Path;
 
-use linkweave_crawl_core::{self as core, Crawl, Options, TaskId};
+use linkweave_crawl_core::{Crawl, Options, TaskId};
 use linkweave_pages::{Url, without_credentials};
 
 use super::driver::{self, Driver};
@@ -81,7 +81,7 @@ pub fn scrape(
 }
 
 pub(super) fn scrape_with<D: Driver>(
-    connect: impl FnOnce(&Options, &[Url]) -> Result<D, core::Error>,
+    connect: impl FnOnce(&Options, &[Url]) -> Result<D>,
     study: &Study,
     datadir: &Path,
     options: &ScrapeOptions,

@@ -1,7 +1,7 @@
 //! A corpus's part in a crawl: each job's scope, what it has already, and the captures on their way to the file.
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{Outlink, Policy, Reach, Cached, TaskId, Visit, usual_reach};
+use linkweave_crawl_core::{Cached, Outlink, Policy, Reach, TaskId, Visit, usual_reach};
 use linkweave_pages::{Capture, Content, Failure, Outcome, Response, Source, Url, WarcFile};
 use linkweave_prefix_trie::UrlMatcher;
 

@@ -28,7 +28,13 @@ pub(super) enum Trust {
     Nothing,
 }
 
-pub(super) fn seal(plan: &Plan, warc: Option<PathBuf>, job: JobIdentity, entity: &Record, key: &SealingKey) -> StoredPlan {
+pub(super) fn seal(
+    plan: &Plan,
+    warc: Option<PathBuf>,
+    job: JobIdentity,
+    entity: &Record,
+    key: &SealingKey,
+) -> StoredPlan {
     let mut stored = StoredPlan {
         plan: plan.clone(),
         warc,
