@@ -24,13 +24,16 @@ pub struct Search {
 }
 
 impl Search {
+    /// The default of [`snippets`](Self::snippets).
+    pub const DEFAULT_SNIPPETS: usize = 1000;
+
     /// Any text is a [query](Query). By default every page that is found is given, and the first 1,000 have a snippet.
     pub fn new(query: &str) -> Self {
         Self {
             query: Query::new(query),
             offset: 0,
             limit: usize::MAX,
-            snippets: 1000,
+            snippets: Self::DEFAULT_SNIPPETS,
         }
     }
 
