@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import linkweave as lw
 import pytest
@@ -71,8 +72,9 @@ def test_results_describe_all_their_attributes(folder):
         crawl = lw.crawl("free-river.example", depth=0, delay=0)
         corpus.crawl(corpus.add(["free-river.example", "valley-hydro.example"]), delay=0)
         graph = corpus.graph()
-        past = corpus.at("2100")
-        for result in [web, crawl, graph, graph.group_stats("name"), past, corpus.changes(past, past)]:
+        first_crawl = corpus.at(datetime.now(UTC))
+        corpus.crawl(refresh=True, delay=0)
+        for result in [web, crawl, graph, graph.group_stats("name"), first_crawl, corpus.changes(first_crawl)]:
             kind = type(result)
             for name in [*getattr(result, "__dict__", ()), *getattr(kind, "_fields", ())]:
                 assert name.startswith("_") or f"{name}:" in kind.__doc__, (kind, name)
