@@ -1,6 +1,10 @@
 //! `linkweave._native`: converts, calls and wraps. The package around it gives the public names.
 
-#![expect(missing_debug_implementations, unnameable_types, reason = "only Python uses this crate's types")]
+#![expect(
+    missing_debug_implementations,
+    unnameable_types,
+    reason = "only Python uses this crate's types"
+)]
 
 mod archives;
 mod common_crawl;

@@ -177,11 +177,12 @@ def test_check_and_the_reasons_of_failures(corpus, web):
     checked = corpus.check(delay=0)
     assert checked["result"].to_list() == ["fine", "redirects inside", "redirects to another entity", "gone", "refused"]
     other = checked["other"][2]
-    assert f"merge({other}, into={ids[2]})" in checked["advice"][2] and "add_page" in checked["advice"][4]
+    assert f"merge entity {other} into entity {ids[2]}" in checked["advice"][2]
+    assert "add it to the corpus" in checked["advice"][4]
     with pytest.warns(lw.LinkweaveWarning, match="3 jobs failed"):
         jobs = corpus.crawl(delay=0)
     assert jobs["status"].to_list() == ["finished", "finished", "failed", "failed", "failed"]
-    for word, reason in zip(["redirects out", "404", "add_page"], jobs["reason"][2:], strict=True):
+    for word, reason in zip(["redirects out", "404", "add it to the corpus"], jobs["reason"][2:], strict=True):
         assert word in reason
     corpus.merge(other, into=ids[2])
     assert corpus.retry(ids[2]).select("job", "status", "pages").row(0) == (3, "finished", 1)

@@ -33,13 +33,7 @@ fn crawl(corpus: &Corpus, options: Options) -> CrawlJob {
 
 fn retry(corpus: &Corpus) -> CrawlJob {
     let runs = corpus
-        .retry(
-            Some(&JobChoice {
-                entities: vec![1],
-                jobs: Vec::new(),
-            }),
-            &options().into(),
-        )
+        .retry(Some(&JobChoice::new().entities(&[1])), &options().into())
         .unwrap();
     corpus.wait(Some(&runs)).unwrap().jobs.remove(0)
 }
