@@ -139,6 +139,8 @@ impl CrawlJob {
 pub struct CrawlReport {
     /// The jobs.
     pub jobs: Vec<CrawlJob>,
+    /// How many of their pages were stored before, and so were not fetched again.
+    pub stored_pages: usize,
 }
 
 impl fmt::Display for CrawlReport {
@@ -156,7 +158,10 @@ impl fmt::Display for CrawlReport {
         }
         let suspicious = self.jobs.iter().filter(|job| job.is_suspicious()).count();
         if suspicious > 0 {
-            kinds.push(format!("{} suspiciously small", grouped(suspicious as u64)));
+            kinds.push(format!(
+                "{} with suspiciously few pages or links",
+                grouped(suspicious as u64)
+            ));
         }
 
         let pages: u64 = self.jobs.iter().map(|job| u64::from(job.counts.pages)).sum();
@@ -168,6 +173,14 @@ impl fmt::Display for CrawlReport {
             kinds.join(", "),
             counted(pages, "page"),
             counted(links, "link")
-        )
+        )?;
+        if self.stored_pages > 0 {
+            let stored = counted(self.stored_pages, "stored page");
+            write!(
+                f,
+                ". Not fetched again: {stored}. To fetch stored pages again, set the option `refresh`"
+            )?;
+        }
+        Ok(())
     }
 }

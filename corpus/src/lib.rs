@@ -59,4 +59,7 @@ pub use view::tie_list::{EntityTies, Tie};
 pub use warning::{Cases, SharedPrefix, Warning};
 
 // Types of these crates appear in the API, so a program can name them with no further dependency.
-pub use {linkweave_crawl_core, linkweave_linkgraph, linkweave_lru, linkweave_pages, linkweave_prefix_trie};
+pub use {
+    linkweave_crawl_core as crawl_core, linkweave_linkgraph as linkgraph, linkweave_lru as lru,
+    linkweave_pages as pages, linkweave_prefix_trie as prefix_trie,
+};

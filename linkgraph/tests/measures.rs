@@ -229,6 +229,7 @@ fn no_result_depends_on_the_threads() {
                 Projection::onto(Side::Target)
                     .run(&small, &progress)
                     .unwrap()
+                    .graph
                     .links()
                     .collect::<Vec<_>>(),
                 consensus,

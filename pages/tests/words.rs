@@ -141,3 +141,29 @@ fn a_snippet_has_the_hit_and_whole_words() {
     let snippet = Query::new("dam fish").snippet(["The dam.", "Fish pass the dam."]);
     assert_eq!(snippet.as_deref(), Some("Fish pass the dam."));
 }
+
+#[test]
+fn parentheses_keep_their_meaning_or_are_reported() {
+    for (query, plain) in [
+        ("salmon NOT (jobs OR removal)", "salmon -jobs -removal"),
+        ("salmon NOT(jobs OR removal) fish", "salmon -jobs -removal fish"),
+        (r#"-("dam removal" OR job*) salmon"#, r#"salmon -"dam removal" -job*"#),
+        ("(dam OR weir) AND (fish* OR salmon)", "dam OR weir fish* OR salmon"),
+        ("((dam OR weir) OR barrage)", "dam OR weir OR barrage"),
+        ("dam (river removal)", "dam river removal"),
+        ("dam) (river", "dam river"),
+        ("dam(s) OR weir", r#""dam s" OR weir"#),
+    ] {
+        assert_eq!(Query::new(query), Query::new(plain), "{query}");
+    }
+    for query in [
+        "(a b) OR (c d)",
+        "a OR (b AND c)",
+        "a NOT (b c)",
+        "a -(b -c)",
+        "a OR -(b OR c)",
+        "a OR (b OR -c)",
+    ] {
+        assert!(Query::new(query).has_unsupported_group(), "{query}");
+    }
+}

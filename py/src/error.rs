@@ -21,7 +21,7 @@ pub fn own_fault() -> PyErr {
 pub fn exception(error: Error) -> PyErr {
     let message = wording::of_error(&error);
     match error {
-        Error::Io { name, source } => os_error(name, &source, message),
+        Error::Io { name, source, .. } => os_error(name, &source, message),
         Error::Input { .. } => InputError::new_err(message),
         Error::ColumnNotFound { .. } | Error::Column(_) => ColumnError::new_err(message),
         Error::Conflict(_) => ConflictError::new_err(message),

@@ -164,6 +164,16 @@ def test_links_count_for_where_they_lead(corpus, web):
     assert not web.asked(B)
 
 
+def test_a_second_crawl_says_that_it_fetched_nothing(folder, capsys):
+    with lw.demo.start(), lw.Corpus("twice.linkweave") as corpus:
+        ids = corpus.add("free-river.example")
+        pages = corpus.crawl(ids, delay=0)["pages"].item()
+        corpus.crawl(ids, delay=0, refresh=True)
+        assert "Not fetched again" not in capsys.readouterr().err
+        corpus.crawl(ids, delay=0)
+        assert f"Not fetched again: {pages} stored pages" in capsys.readouterr().err
+
+
 def test_check_and_the_reasons_of_failures(corpus, web):
     web.pages |= {
         f"{A}/": "fine",

@@ -290,3 +290,19 @@ def test_dates_with_no_saved_page_between_them(study):
         study.at("2021").changes("2020")
     with pytest.warns(lw.LinkweaveWarning, match="of these entities was looked at"):
         study.changes("2020", ids=B)
+
+
+def test_a_search_refuses_parentheses_that_it_would_misread(folder):
+    with lw.Corpus("groups.linkweave") as corpus:
+        corpus.add(["a.example", "b.example"])
+        corpus.add_pages({"http://a.example/": "<p>Salmon and jobs.", "http://b.example/": "<p>Salmon and herons."})
+        assert corpus.search("salmon NOT (price OR jobs)")["url"].to_list() == ["http://b.example/"]
+        with pytest.raises(lw.LinkweaveError, match="cannot read these parentheses"):
+            corpus.search("(salmon jobs) OR (dam removal)")
+
+
+def test_a_name_in_place_of_an_id_gets_that_id(folder):
+    with lw.Corpus("names.linkweave") as corpus:
+        corpus.add({"url": ["a.example", "b.example"], "name": ["Anglers", "Heron Blog"]})
+        with pytest.raises(lw.LinkweaveError, match="The entity of that name has the id 2"):
+            corpus.ties("heron blog")

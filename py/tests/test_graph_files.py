@@ -152,3 +152,8 @@ def test_snaps_edge_list_is_ranked_by_the_command(folder, command):
     (folder / "com.txt.gz").write_bytes(gzip.compress(text.encode()))
     assert command("rank", "com.txt.gz", "--top", "1").stdout.startswith("id,rank\n0,0.48")
     assert not lw.Graph.read("com.txt.gz").directed
+
+
+def test_writing_a_picture_names_the_call_that_does(folder):
+    with pytest.raises(lw.LinkweaveError, match="savefig"):
+        lw.Graph.from_links([("a", "b")]).write("network.png")

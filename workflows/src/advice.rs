@@ -56,7 +56,7 @@ impl fmt::Display for Advice {
                 quoted(list)
             ),
             Self::ChooseOutputFormat => {
-                "Use .csv, .tsv, .jsonl, .json or .parquet. For Excel, write a .csv and mark the output as for Excel"
+                "Use .csv, .tsv, .jsonl or .json. The feature `parquet` adds .parquet. For Excel, write a .csv and mark the output as for Excel"
             }
             Self::ReadAsNetwork => "If it is GEXF or GraphML, read it as a network",
             Self::ReadAsDarwinCore => "If it is a Darwin Core archive, read it as one",

@@ -26,7 +26,7 @@ pub enum WarningKind {
     Assumed,
     /// Several entities claim one prefix.
     Conflict,
-    /// A column or a node got another name, because its own was taken.
+    /// A node got another id, because its own was taken.
     Renamed,
     /// An option, a stored setting or a correction had no effect.
     Unused,

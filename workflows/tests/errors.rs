@@ -66,6 +66,18 @@ fn an_error_displays_its_message_and_then_its_advice() {
     assert_eq!(error.message(), "t.xlsx: this format cannot be written");
     assert_eq!(error.advice(), Some(&Advice::ChooseOutputFormat));
 
+    for name in ["t.dta", "t.SAV", "t.rds"] {
+        assert!(matches!(Output::file(name), Err(Error::OutputFormat { .. })), "{name}");
+    }
+    let corpus = Input::reader("t", &b"SQLite format 3\0\0\0"[..]);
+    assert!(
+        corpus
+            .load(&Job::new())
+            .unwrap_err()
+            .message()
+            .contains("this is a corpus")
+    );
+
     assert_eq!(Error::Interrupted.message(), "interrupted");
     assert_eq!(Error::Interrupted.advice(), None);
 }

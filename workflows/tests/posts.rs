@@ -352,6 +352,8 @@ fn a_warning_or_an_error_advises_the_option_that_a_file_seems_to_need() {
     let cases = [
         ("data[].url", &*page, use_records.clone()),
         ("url", "url\n<a href='https://a.fr'>\n", Advice::FindUrlsInText),
+        ("url", "url\nsee https://a.fr/x now\n", Advice::FindUrlsInText),
+        ("url", "url\nI hate this: https://a.fr/x\n", Advice::FindUrlsInText),
         ("url", "url\n\"https://a.fr/,https://b.fr/\"\n", Advice::SplitAtCommas),
     ];
     for (column, content, advice) in cases {

@@ -15,7 +15,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
-use linkweave_corpus::linkweave_linkgraph::formats::{Attribute, Values, write_gexf};
+use linkweave_corpus::linkgraph::formats::{Attribute, Values, write_gexf};
 use linkweave_corpus::{Corpus, CrawlOptions, EntityFilter, GraphFilter, Options, Seed, Status};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;

@@ -10,6 +10,11 @@ use crate::record::EntityLabel;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ArgumentFault {
+    /// A query's parentheses hold more than a list of alternatives, where only such a list can stand.
+    #[error(
+        "the search cannot read these parentheses. After NOT or beside OR, they may only hold words with OR between them, as in: salmon NOT (jobs OR price). For (a b) OR (c d), make two searches"
+    )]
+    UnsupportedQuery,
     /// A seed is neither a URL nor a prefix.
     #[error("cannot read {}", unreadable_seed(text.as_deref(), cause.as_ref()))]
     UnreadableSeed {

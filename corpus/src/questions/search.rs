@@ -27,7 +27,7 @@ impl Search {
     /// The default of [`snippets`](Self::snippets).
     pub const DEFAULT_SNIPPETS: usize = 1000;
 
-    /// Any text is a [query](Query). By default every page that is found is given, and the first 1,000 have a snippet.
+    /// Describes a search for a [query](Query). By default every page that is found is given, and the first 1,000 have a snippet.
     pub fn new(query: &str) -> Self {
         Self {
             query: Query::new(query),
@@ -88,6 +88,9 @@ pub struct Hits {
 
 pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result<Hits> {
     let query = &search.query;
+    if query.has_unsupported_group() {
+        return Err(crate::ArgumentFault::UnsupportedQuery.into());
+    }
     let matches = Matches::find(session, query, filter)?;
     let (captures, hidden) = matches.chosen_captures();
     let mut pages = matches.scope.candidates(session, captures)?;

@@ -64,7 +64,7 @@ pub struct Fetched<'a> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct CrawlSummary {
-    /// The crawl, which knows each page's depth and where its redirects outlink.
+    /// The crawl, which knows each page's depth and where its redirects lead.
     pub crawl: Crawl,
     /// Whether the crawl was stopped before it was done.
     pub is_stopped: bool,

@@ -12,6 +12,7 @@ mod query;
 mod sentences;
 mod stamps;
 mod terms;
+mod tokens;
 mod words;
 
 pub use compare::Difference;

@@ -2,15 +2,15 @@
 
 use super::attached::spellings;
 use super::sentences::ends_as_a_sentence;
+use super::tokens::{Operator, Token, Tokens};
 use super::words::{Phrase, plain_words, start_of_word};
 
-const QUOTES: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
 /// About how many characters a snippet has before its first hit.
 const LEAD_LENGTH: usize = 60;
 /// About how many it has in all.
 const SNIPPET_LENGTH: usize = 200;
 
-/// What a user searches for. Any text is a valid query.
+/// What a user searches for.
 ///
 /// A page must have all the query's words, in any case and with or without accents.
 ///
@@ -20,6 +20,7 @@ const SNIPPET_LENGTH: usize = 200;
 /// | `fish*` | any word that begins with `fish` |
 /// | `dam OR weir` | either word |
 /// | `-beaver`, `NOT beaver` | no page that has this word or phrase |
+/// | `NOT (beaver OR otter)` | no page that has any of these |
 ///
 /// ```
 /// let query = linkweave_pages::Query::new(r#""dam removal" OR démolition fish* -beaver"#);
@@ -30,37 +31,10 @@ const SNIPPET_LENGTH: usize = 200;
 pub struct Query {
     required: Vec<Vec<Phrase>>,
     excluded: Vec<Phrase>,
-}
-
-/// A word or a quotation, as it was typed.
-struct Token<'a> {
-    text: &'a str,
-    is_quoted: bool,
-    is_excluded: bool,
-    is_stem: bool,
-}
-
-/// A word that says how the next token joins the query.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Operator {
-    And,
-    Or,
-    Not,
+    has_unsupported_group: bool,
 }
 
 impl Token<'_> {
-    fn as_operator(&self) -> Option<Operator> {
-        if self.is_quoted || self.is_excluded {
-            return None;
-        }
-        match self.text {
-            "AND" => Some(Operator::And),
-            "OR" => Some(Operator::Or),
-            "NOT" => Some(Operator::Not),
-            _ => None,
-        }
-    }
-
     /// One phrase for each way to spell it. There is none if it has no word.
     fn phrases(&self) -> Vec<Phrase> {
         let spellings = spellings(plain_words(self.text).trim_end());
@@ -77,9 +51,15 @@ impl Query {
     /// Reads a query. A quote that is not closed runs to the end.
     /// Punctuation with no meaning here only separates words.
     pub fn new(text: &str) -> Self {
-        let mut query = Self::default();
+        let Tokens {
+            tokens,
+            has_unsupported_group,
+        } = Tokens::of(text);
+        let mut query = Self {
+            has_unsupported_group,
+            ..Self::default()
+        };
         let mut operator = Operator::And;
-        let tokens = tokens(text);
         for (position, token) in tokens.iter().enumerate() {
             // At the start or the end of a query, `OR` is a word like any other.
             let is_between = !query.required.is_empty() && position + 1 < tokens.len();
@@ -111,6 +91,13 @@ impl Query {
         query.required.sort_unstable();
         query.required.dedup();
         query
+    }
+
+    /// Whether the text has parentheses whose meaning a query cannot hold, as in `(a b) OR c` and `NOT (a b)`.
+    ///
+    /// The query is then that of the text without them, so a search should refuse it.
+    pub fn has_unsupported_group(&self) -> bool {
+        self.has_unsupported_group
     }
 
     /// A page must have one phrase of each of these lists. With no list, no page is found.
@@ -163,29 +150,6 @@ impl Query {
     pub fn opening(block: &str) -> String {
         cut_around(block, 0)
     }
-}
-
-fn tokens(text: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
-    let mut rest = text.trim_start();
-    while !rest.is_empty() {
-        let after_minus = rest.strip_prefix('-');
-        let start = after_minus.unwrap_or(rest);
-        let quoted = start.strip_prefix(QUOTES);
-        let (text, after) = match quoted {
-            Some(quoted) => quoted.split_once(QUOTES).unwrap_or((quoted, "")),
-            None => start.split_at(start.find(char::is_whitespace).unwrap_or(start.len())),
-        };
-        let is_stem = text.trim_end().ends_with('*') || after.starts_with('*');
-        tokens.push(Token {
-            text,
-            is_quoted: quoted.is_some(),
-            is_excluded: after_minus.is_some(),
-            is_stem,
-        });
-        rest = after.trim_start();
-    }
-    tokens
 }
 
 /// The part of a block around the byte `hit`. It is cut between words if the text has spaces, and `…` marks each cut.

@@ -313,6 +313,8 @@ class Graph(Measures, Drawing):
             _native.check_output(file)
             map, _ = self._map(look, label, max_nodes)
             _native.write_text(page(file.stem, map), file)
+        elif file.suffix.lower() in (".png", ".pdf", ".svg", ".jpg"):
+            raise LinkweaveError(f"{file}: write saves a network or a map. For a picture, call plot().savefig(path)")
         else:
             self._network.write(expanded(path), look)
 

@@ -37,6 +37,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// The system could not open, read or write a file.
     #[error("{name}: {source}")]
+    #[non_exhaustive]
     Io {
         /// The file.
         name: String,

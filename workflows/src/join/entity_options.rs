@@ -48,7 +48,7 @@ impl EntityOptions {
 
     /// Whether rows that differ only in their prefixes are one entity even if no column names them.
     ///
-    /// This was the rule of version 0.1.0, and is for tables that were saved under it. It has no effect if there is an
+    /// It is for a stored table whose entities were made by this rule. It has no effect if there is an
     /// [`id_column`](Self::id_column).
     #[must_use]
     pub fn merge_equal_rows(mut self, merge: bool) -> Self {

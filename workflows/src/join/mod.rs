@@ -187,5 +187,5 @@ fn right_columns(entities: &Layout, options: &JoinOptions) -> Result<Vec<usize>>
 #[inline]
 fn begins_with_prose(found: &[Found<'_>]) -> bool {
     let [first, second, ..] = found else { return false };
-    first.source == second.source && first.text.contains(' ') && linkweave_lru::parse(&first.text).is_err()
+    first.source == second.source && !first.text.contains("://") && linkweave_lru::parse(&first.text).is_err()
 }

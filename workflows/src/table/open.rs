@@ -190,6 +190,9 @@ impl Container {
                 Err(unsupported("of compressed files, only gzip, zstd and zip can be read"))
             }
             b"<?xm" => Err(unsupported("this is XML, not a table").with_advice(Advice::ReadAsNetwork)),
+            b"SQLi" => Err(unsupported(
+                "this is a corpus or another SQLite database, and not a table. Export a table from it first",
+            )),
             OLD_OFFICE => Err(unsupported(
                 "this is an old or encrypted Excel file: save it as xlsx or CSV",
             )),

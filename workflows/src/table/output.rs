@@ -96,7 +96,9 @@ fn format_of(name: &str) -> (Option<Format>, Compression) {
         "parquet" | "pq" => Some(Format::Parquet),
         #[cfg(not(feature = "parquet"))]
         "parquet" | "pq" => None,
-        "xlsx" | "xls" | "ods" | "zip" | "bz2" | "xz" | "feather" | "arrow" => None,
+        // A program that opens one of these would not expect CSV.
+        "xlsx" | "xls" | "ods" | "dta" | "sav" | "sas7bdat" | "rds" | "rdata" | "rda" => None,
+        "zip" | "bz2" | "xz" | "feather" | "arrow" | "orc" | "avro" | "pkl" | "pickle" | "sqlite" => None,
         _ => Some(Format::plain(b',')),
     };
     (format, compression)

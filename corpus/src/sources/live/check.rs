@@ -11,7 +11,7 @@ use super::crawls::Crawls;
 use super::driver::Driver;
 use super::options::CrawlOptions;
 use super::start_pages::{StartPages, start_pages};
-use super::starts::{CheckResult, CrawlSummary, Starts};
+use super::starts::{CheckResult, Ending, Starts};
 use crate::error::Result;
 use crate::ids::{EntityId, Slot};
 use crate::plan::Plan;
@@ -129,7 +129,7 @@ fn request_all(driver: Driver, checker: &mut Checker, pages: &[StartPages], prog
 struct Checked {
     slot: Slot,
     url: Url,
-    ending: CrawlSummary,
+    ending: Ending,
 }
 
 impl Checked {
@@ -150,8 +150,8 @@ impl Checked {
 }
 
 /// Makes the entities that start pages redirect to, so that the advice can name a merge.
-fn discover_exits<'a>(session: &Session, endings: impl Iterator<Item = &'a CrawlSummary>) -> Result<()> {
-    let exits: Vec<_> = endings.filter_map(CrawlSummary::exit).collect();
+fn discover_exits<'a>(session: &Session, endings: impl Iterator<Item = &'a Ending>) -> Result<()> {
+    let exits: Vec<_> = endings.filter_map(Ending::exit).collect();
     if exits.is_empty() {
         return Ok(());
     }

@@ -1,6 +1,7 @@
 //! The crawls that one open corpus has started: starting them, waiting for them and stopping them.
 
 use std::path::Path;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -185,7 +186,8 @@ impl Crawls {
         let jobs = session
             .with_monitor(Monitor::default())
             .read_quietly(|view, db| view.jobs(db)?.list(db, Some(&choice), &view.entities))?;
-        let report = CrawlReport { jobs };
+        let stored_pages = waited.0.iter().map(|run| run.stored_pages.load(Ordering::SeqCst)).sum();
+        let report = CrawlReport { jobs, stored_pages };
         warn_of_shortfalls(&report, &session.monitor);
         session.warn_if_unsaved();
         Ok(report)

@@ -201,7 +201,9 @@ impl Policy for Recorder {
         if summary.outcome == Outcome::Redirect {
             return Some(Cached::Redirect(targets.pop()?, summary.status));
         }
-        let counts = &mut self.tasks[visit.task].counts;
+        let task = &mut self.tasks[visit.task];
+        task.stored_pages += usize::from(summary.outcome.is_read());
+        let counts = &mut task.counts;
         counts.errors += u32::from(!matches!(
             summary.outcome,
             Outcome::Page | Outcome::File | Outcome::NotArchived

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -43,6 +43,8 @@ pub(super) struct Handle {
     pub started: Instant,
     /// An estimate of the time left, if the run is in a web archive.
     pub forecast: Option<Forecast>,
+    /// How many pages the jobs have taken from the corpus, and not fetched.
+    pub stored_pages: AtomicUsize,
     /// The registered domains of each job that has not ended.
     sites: Mutex<HashMap<JobId, HashSet<String>>>,
     /// Makes the run save at once, which is also when it finds out that jobs were cancelled.
@@ -64,6 +66,7 @@ impl Handle {
             jobs: tasks.iter().map(|task| task.job).collect(),
             progress: Progress::new(),
             fault: Mutex::default(),
+            stored_pages: AtomicUsize::new(0),
             started: Instant::now(),
             forecast: Forecast::new(&recorder.config.plan.settings),
             sites: Mutex::new(tasks.iter().map(|task| (task.job, domains(task))).collect()),
@@ -276,6 +279,8 @@ impl Saver {
             recorder.session.read_quietly(|_, db| cancelled(db, &recorder.tasks))?
         };
         recorder.unsaved.clear();
+        let stored_pages = recorder.tasks.iter().map(|task| task.stored_pages).sum();
+        self.handle.stored_pages.store(stored_pages, SeqCst);
         if !matches!(stage, Stage::Waiting) {
             for task in &mut recorder.tasks {
                 task.saved = Some(task.counts);

@@ -57,7 +57,7 @@ struct Answer {
 }
 
 /// Where a start page ends.
-pub(super) struct CrawlSummary {
+pub(super) struct Ending {
     pub result: CheckResult,
     pub status: Option<u16>,
     /// The last page, unless that is the start page itself.
@@ -104,10 +104,10 @@ impl Starts {
     }
 
     /// Follows a start page's redirects to their end. `is_own` tells whether a page is in the start page's entity.
-    pub fn ending(&self, start: &str, crawl: &Crawl, is_own: impl Fn(&str) -> bool) -> CrawlSummary {
+    pub fn ending(&self, start: &str, crawl: &Crawl, is_own: impl Fn(&str) -> bool) -> Ending {
         let route = crawl.route(self.answering_with_www(start).unwrap_or(start));
         let status_of = |url: &str| self.answers.get(url).and_then(|answer| answer.status);
-        let ending = |result, answered: &str, url: &str, fault| CrawlSummary {
+        let ending = |result, answered: &str, url: &str, fault| Ending {
             result,
             status: status_of(answered),
             target: (url != start).then(|| url.to_owned()),
@@ -174,7 +174,7 @@ impl Starts {
     }
 }
 
-impl CrawlSummary {
+impl Ending {
     /// The page outside its entity that the start page redirects to.
     pub fn exit(&self) -> Option<&str> {
         match self.result {

@@ -26,6 +26,8 @@ pub(super) struct JobTask {
     pub has_met_removal: bool,
     pub gaps: Gaps,
     pub counts: JobCounts,
+    /// How many of the pages were stored before, and so were not fetched.
+    pub stored_pages: usize,
     /// The counts that the file has.
     pub saved: Option<JobCounts>,
     pub has_ended: bool,
@@ -58,6 +60,7 @@ impl JobTask {
             has_met_removal: false,
             gaps: Gaps::default(),
             counts: JobCounts::default(),
+            stored_pages: 0,
             saved: None,
             has_ended: false,
         }
@@ -78,13 +81,10 @@ impl JobTask {
         let mut reasons = self.start_page_faults(evidence);
         if pages > 0 && !shortfall.reasons.is_empty() {
             let missed = shortfall.reasons.join(", and ");
-            reasons.push(format!("{missed}: look at the pages, and retry job {}", self.job));
+            reasons.push(format!("{missed}: look at the pages, and retry the crawl"));
         } else if pages > 0 && errors > pages && self.start_pages.are_given {
             let failed = counted(errors, "page");
-            reasons.push(format!(
-                "{failed} failed: look at the pages, and retry job {}",
-                self.job
-            ));
+            reasons.push(format!("{failed} failed: look at the pages, and retry the crawl"));
         }
         let over_budget = evidence.crawl.tally_of(task).over_budget;
         if over_budget > 0 {

@@ -66,9 +66,11 @@ impl KillOnDrop {
 
 impl Drop for KillOnDrop {
     fn drop(&mut self) {
-        // Both calls do nothing if the process has ended and been waited for.
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        // Both calls do nothing if the process has ended and been waited for. If the signal is refused, as it is for a
+        // process of another user, a wait could last for ever.
+        if self.0.kill().is_ok() {
+            let _ = self.0.wait();
+        }
     }
 }
 
@@ -107,6 +109,10 @@ impl Process {
     pub async fn end(mut self) -> Option<String> {
         self.connection.notify("Browser.close", json!({}));
         let _ = timeout(END_TIME, self.child.wait()).await;
+        // This waits for the killed process without blocking the thread, as the drop would.
+        if self.child.0.kill().is_ok() {
+            let _ = timeout(END_TIME, self.child.wait()).await;
+        }
         drop(self.child);
         timeout(END_TIME, self.last_line).await.ok()?.ok()?
     }
@@ -118,6 +124,7 @@ impl Process {
 
         let stderr = child.0.stderr.take();
         let (sender, last_line) = oneshot::channel();
+        // The thread ends when the last of Chromium's helper processes does.
         thread::Builder::new().spawn(move || sender.send(read_last_line(stderr)))?;
 
         let connection = Arc::new(Connection::open(spawned.commands, spawned.answers)?);

@@ -82,6 +82,8 @@ def _check(options: argparse.Namespace) -> None:
         os.stat(options.corpus)  # noqa: PTH116 - a mistyped name must not make an empty corpus
     if options.output and os.path.realpath(options.output) == os.path.realpath(options.corpus):
         raise LinkweaveError(f"{options.output}: this is the corpus itself, so give another file for the output")
+    if options.action == "export" and (options.output or getattr(options, "excel", False)):
+        raise LinkweaveError("export writes to its argument FILE. For -o and --excel, use the action entities")
     if "color" in options and "plot" not in options:
         raise LinkweaveError("--color is for the picture: give --plot FILE too")
 

@@ -81,9 +81,17 @@ class Base:
         owners = {}
         for url, owner in zip(urls, self._native.entity_of(urls), strict=True):
             if owner is None:
-                raise LinkweaveError(f"{url!r} is neither an id nor a URL in an entity of the corpus")
+                raise LinkweaveError(
+                    f"{url!r} is neither an id nor a URL in an entity of the corpus{self._id_hint(url)}"
+                )
             owners[url] = owner
         return owners
+
+    def _id_hint(self, text: str) -> str:
+        """The end of an error, if the text is the name of an entity. Names can repeat, so they are not taken."""
+        entities = self._entities_with(STATUSES, [])
+        ids = entities.filter(entities["name"].str.to_lowercase() == text.strip().lower())["id"]
+        return "" if ids.is_empty() else f". The entity of that name has the id {' or '.join(map(str, ids[:3]))}"
 
     def _ids_or_all(self, ids: Ids) -> list[int] | None:
         return None if ids is None else self._ids(ids)

@@ -10,7 +10,7 @@ from linkweave._dates import EPOCH, PRECISIONS, format_distinctly, format_time, 
 if TYPE_CHECKING:
     from linkweave.corpus._reading import Reading
 
-DAY_MEANS_ITS_END = "A day, a month or a year means its end"
+DAY_MEANS_ITS_END = 'A day, a month or a year means its end, so "2025" is 31 December 2025'
 
 
 def advice_on_dates(corpus: Reading) -> str:
@@ -38,9 +38,8 @@ def _advice_on_crawls(corpus: Reading) -> str:
         return f"The corpus's pages date from {_listed(saved.unique().sort().to_list())}. {DAY_MEANS_ITS_END}"
 
     advice = f"The corpus was crawled on {_listed(spans['start'].to_list())}. {DAY_MEANS_ITS_END}"
-    if len(spans) == 1:
-        return f"{advice}. To fetch the pages again, call crawl(refresh=True)"
-    between = _date_between(spans["end"][-2], spans["start"][-1])
+    advice += ". A second crawl fetches the pages again only with crawl(refresh=True)"
+    between = _date_between(spans["end"][-2], spans["start"][-1]) if len(spans) > 1 else None
     return advice if between is None else f'{advice}. To see what the last crawl found, compare from "{between}"'
 
 

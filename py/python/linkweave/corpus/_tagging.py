@@ -105,4 +105,4 @@ class Tagging(Base):
             The number of entities that changed.
         """
         names = None if columns is None else one_or_several(columns)
-        return self._report(self._native.set_tags(source_of(table, "the codes"), id, names, skip_unknown))
+        return self._report(self._native.set_tags(source_of(table, "the table of tags"), id, names, skip_unknown))
