@@ -69,7 +69,7 @@ fn an_error_displays_its_message_and_then_its_advice() {
     for name in ["t.dta", "t.SAV", "t.rds"] {
         assert!(matches!(Output::file(name), Err(Error::OutputFormat { .. })), "{name}");
     }
-    let corpus = Input::reader("t", &b"SQLite format 3\0\0\0"[..]);
+    let corpus = linkweave::table::Input::reader("t", &b"SQLite format 3\0\0\0"[..]);
     assert!(
         corpus
             .load(&Job::new())

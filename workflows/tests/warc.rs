@@ -250,7 +250,7 @@ fn writing_gives_the_counts() {
         record(1, "dns:a.example", "127.0.0.1"),
     ]);
     let write = |rows| {
-        let output = Output::file(&folder.path().join("rows.csv")).unwrap();
+        let output = Output::file(folder.path().join("rows.csv")).unwrap();
         files.write(rows, output, &Job::new()).unwrap().to_string()
     };
     assert_eq!(write(Rows::Pages), "1 answer from the web, among 2 records");

@@ -314,7 +314,8 @@ class Graph(Measures, Drawing):
             map, _ = self._map(look, label, max_nodes)
             _native.write_text(page(file.stem, map), file)
         elif file.suffix.lower() in (".png", ".pdf", ".svg", ".jpg"):
-            raise LinkweaveError(f"{file}: write saves a network or a map. For a picture, call plot().savefig(path)")
+            problem = "the name must end in .gexf, .graphml, .csv, .tsv or .html"
+            raise LinkweaveError(f"{file}: {problem}. For a picture, call plot().savefig(path)")
         else:
             self._network.write(expanded(path), look)
 

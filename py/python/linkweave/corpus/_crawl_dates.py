@@ -10,7 +10,7 @@ from linkweave._dates import EPOCH, PRECISIONS, format_distinctly, format_time, 
 if TYPE_CHECKING:
     from linkweave.corpus._reading import Reading
 
-DAY_MEANS_ITS_END = 'A day, a month or a year means its end, so "2025" is 31 December 2025'
+DAY_MEANS_ITS_END = "A day, a month or a year means its end, so 2025 is 31 December 2025"
 
 
 def advice_on_dates(corpus: Reading) -> str:
