@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::ids::CaptureId;
 
 /// Raise this with any change to what the index holds, or to how a URL's entity is found.
-const INDEX_FORMAT: u32 = 1;
+const INDEX_FORMAT: u32 = 2;
 /// A program that is further behind than this reads the corpus afresh.
 const REVISIONS_KEPT: i64 = 4096;
 
