@@ -60,7 +60,7 @@ fn second_url(text: &str) -> Option<usize> {
 fn may_have_separator(text: &[u8]) -> bool {
     // As signed numbers, the bytes past ASCII are below `!` too, so Unicode's spaces are caught.
     let separators = |chunk: &[u8; 16]| {
-        let bytes = i8x16::new(chunk.map(u8::cast_signed));
+        let bytes = i8x16::from(chunk.map(u8::cast_signed));
         bytes.simd_lt(i8x16::splat(b'!'.cast_signed())) | bytes.simd_eq(i8x16::splat(b'|'.cast_signed()))
     };
     let Some(last) = text.last_chunk() else {

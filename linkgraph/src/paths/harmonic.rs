@@ -94,8 +94,8 @@ impl<'a> SharedSearch<'a> {
         for (bit, &source) in batch.iter().enumerate() {
             let mut words = [0; 4];
             words[bit / 64] = 1 << (bit % 64);
-            self.seen[source as usize] = Sources::new(words);
-            frontier.push((source, Sources::new(words)));
+            self.seen[source as usize] = Sources::from(words);
+            frontier.push((source, Sources::from(words)));
         }
 
         let mut reached = batch.to_vec();

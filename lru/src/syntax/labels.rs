@@ -18,7 +18,7 @@ impl Dots {
     /// For a host that takes the first `length` bytes of a window.
     #[inline(always)]
     pub fn of_padded(host: &[u8; WINDOW], length: usize) -> Self {
-        Self(bits(equal(u8x32::new(*host), b'.')).unbounded_shl(u64::BITS - length as u32))
+        Self(bits(equal(u8x32::from(*host), b'.')).unbounded_shl(u64::BITS - length as u32))
     }
 
     pub fn of(host: &str) -> Self {

@@ -23,17 +23,17 @@ pub(crate) fn for_each_pair(bytes: &[u8], mut visit: impl FnMut(u8x16, u8x16)) {
     let Some(last) = bytes.last_chunk::<{ HALF_WINDOW + 1 }>() else {
         let before = padded(bytes, b'a');
         let window = before >> 8 | u128::from(b'a') << (u128::BITS - 8);
-        visit(u8x16::new(before.to_le_bytes()), u8x16::new(window.to_le_bytes()));
+        visit(u8x16::from(before.to_le_bytes()), u8x16::from(window.to_le_bytes()));
         return;
     };
     for (before, window) in bytes.as_chunks().0.iter().zip(bytes[1..].as_chunks().0) {
-        visit(u8x16::new(*before), u8x16::new(*window));
+        visit(u8x16::from(*before), u8x16::from(*window));
     }
 
     // The last window overlaps the one before it.
     let [before @ .., _] = last;
     let [_, window @ ..] = last;
-    visit(u8x16::new(*before), u8x16::new(*window));
+    visit(u8x16::from(*before), u8x16::from(*window));
 }
 
 /// How many bytes come before the next `/`, `?` or `#`.
@@ -50,7 +50,7 @@ pub(crate) fn segment_length(bytes: &[u8]) -> usize {
 /// The first 16 bytes, padded if there are fewer.
 #[inline(always)]
 fn half_window(bytes: &[u8], padding: u8) -> u8x16 {
-    u8x16::new(match bytes.first_chunk() {
+    u8x16::from(match bytes.first_chunk() {
         Some(&whole) => whole,
         None => padded(bytes, padding).to_le_bytes(),
     })
@@ -75,7 +75,7 @@ fn padded(bytes: &[u8], padding: u8) -> u128 {
 #[inline(always)]
 pub(crate) fn window(bytes: &[u8], padding: u8) -> u8x32 {
     if let Some(&whole) = bytes.first_chunk() {
-        return u8x32::new(whole);
+        return u8x32::from(whole);
     }
     let second = bytes.get(HALF_WINDOW..).unwrap_or_default();
     bytemuck::cast([half_window(bytes, padding), half_window(second, padding)])

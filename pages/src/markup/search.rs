@@ -53,7 +53,7 @@ fn find_by<const WINDOWS: usize>(bytes: &[u8], start: usize, test: impl Fn(Windo
     while let Some((step, after)) = rest.split_at_checked(WINDOW_BYTES * WINDOWS) {
         let mut passed = 0_u64;
         for (number, window) in step.as_chunks().0.iter().enumerate() {
-            passed |= u64::from(test(Window(u8x16::new(*window))).to_bitmask()) << (WINDOW_BYTES * number);
+            passed |= u64::from(test(Window(u8x16::from(*window))).to_bitmask()) << (WINDOW_BYTES * number);
         }
         if passed != 0 {
             return bytes.len() - rest.len() + passed.trailing_zeros() as usize;

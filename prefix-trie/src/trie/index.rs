@@ -28,7 +28,7 @@ impl Bucket {
     /// A bit for each slot that has this tag.
     #[inline(always)]
     fn slots_with(&self, tag: u8) -> u32 {
-        u8x16::new(self.tags).simd_eq(u8x16::splat(tag)).to_bitmask() & ((1 << SLOTS) - 1)
+        u8x16::from(self.tags).simd_eq(u8x16::splat(tag)).to_bitmask() & ((1 << SLOTS) - 1)
     }
 
     #[inline(always)]

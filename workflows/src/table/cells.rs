@@ -166,7 +166,8 @@ fn push_quoted(out: &mut Vec<u8>, cell: &[u8]) {
 fn needs_quotes(cell: &[u8], delimiter: u8) -> bool {
     let signs = [delimiter, b'"', b'\n', b'\r'];
     let signs_in = |bytes: [u8; 16]| {
-        let [delimiters, quotes, line_feeds, returns] = signs.map(|sign| u8x16::new(bytes).simd_eq(u8x16::splat(sign)));
+        let [delimiters, quotes, line_feeds, returns] =
+            signs.map(|sign| u8x16::from(bytes).simd_eq(u8x16::splat(sign)));
         delimiters | quotes | line_feeds | returns
     };
     let found = if let Some(&last) = cell.last_chunk::<16>() {

@@ -103,7 +103,7 @@ fn signs_in(bytes: &[u8], delimiter: u8) -> u64 {
         .copied()
         .unwrap_or_else(|| std::array::from_fn(|at| *bytes.get(at).unwrap_or(&PADDING)));
     window.as_chunks().0.iter().rev().fold(0, |signs, &half| {
-        let is = |sign| u8x32::new(half).simd_eq(u8x32::splat(sign));
+        let is = |sign| u8x32::from(half).simd_eq(u8x32::splat(sign));
         signs << 32 | u64::from((is(delimiter) | is(b'"') | is(b'\n') | is(b'\r')).to_bitmask())
     })
 }

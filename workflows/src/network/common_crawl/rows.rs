@@ -85,7 +85,7 @@ pub(super) fn edge(line: &[u8]) -> Result<Edge, String> {
 #[inline(always)]
 pub(super) fn usual_edge(text: &[u8]) -> Option<(Edge, usize)> {
     let window: &[u8; 32] = text.first_chunk()?;
-    let values = u8x32::new(*window) - u8x32::splat(b'0');
+    let values = u8x32::from(*window) - u8x32::splat(b'0');
     // A bit for each byte that is no digit. The first must be the tab, and the second the end of the line.
     let non_digits = !values.min(u8x32::splat(9)).simd_eq(values).to_bitmask();
     let tab = non_digits.trailing_zeros() as usize;
