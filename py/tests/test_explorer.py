@@ -95,7 +95,7 @@ def test_a_whole_study_with_no_code(explore, corpus):
         button(page, "Check start pages").click()
         expect(page.get_by_text("48 of 49 start pages are fine")).to_be_visible()
         expect(page.get_by_role("table", name="Checks")).to_contain_text(
-            "If they are one site, merge entity 3 into entity 1"
+            "If they are one site, merge entity 21 into entity 49"
         )
         button(page, "Merge into Free River").click()
         expect_status(page, "Merged")
