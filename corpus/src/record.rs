@@ -216,7 +216,9 @@ impl Record {
     /// Adds a tag, unless its category has another value. That value then stays, and the clash is noted.
     pub fn tag_unless_coded(&mut self, category: &str, value: &str, clashes: &mut Cases) {
         match self.value(category).filter(|&kept| category != FREE && kept != value) {
-            Some(kept) => clashes.add(|| format!("{category} of {self} stays {}, not {}", quoted(kept), quoted(value))),
+            Some(kept) => clashes.add(self.id, || {
+                format!("{category} of {self} stays {}, not {}", quoted(kept), quoted(value))
+            }),
             None => self.tag(category, value),
         }
     }

@@ -1,7 +1,5 @@
 //! What the user should know about a call that succeeded.
 
-use crate::ids::JobId;
-use crate::record::EntityLabel;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,6 +9,9 @@ use chrono::{DateTime, Utc};
 use linkweave_crawl_core::{DroppedPermissions, Estimate};
 use linkweave_linkgraph::Progress;
 use linkweave_lru::words::{counted, grouped};
+
+use crate::ids::{EntityId, JobId};
+use crate::record::EntityLabel;
 
 /// Something that the user should know, though the call succeeded. It displays as a sentence.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,9 +23,9 @@ pub enum Warning {
     Unsaved(PathBuf),
     /// Some of the entities that were added had been set OUT, and stay OUT.
     LeftOut(Cases),
-    /// Some prefixes were not added, because they belong to entities that the user has edited.
+    /// Some prefixes were not added, because they belong to these entities, which the user has edited.
     PrefixesKept(Cases),
-    /// Prefixes were taken from entities that the user had edited.
+    /// Prefixes were taken from these entities, which the user had edited.
     PrefixesTaken(Cases),
     /// Some entities have the same prefix in different spellings, and should be merged.
     SharedPrefixes(Vec<SharedPrefix>),
@@ -65,6 +66,8 @@ pub enum Warning {
     PagesWithNoPlaces(usize),
     /// This many pages were left out of a question about words, because their text was not kept.
     PagesWithNoText(usize),
+    /// No page of the corpus has been read, so a question about words finds nothing.
+    NoPageRead,
     /// This many pages were read on both dates, but were not compared, because a text was not kept.
     PagesNotCompared(usize),
     /// The period has no capture and no imported link.
@@ -166,6 +169,9 @@ impl fmt::Display for Warning {
                  `text`, or add the WARC file again with that option",
                 counted(*pages, "page")
             ),
+            Self::NoPageRead => {
+                f.write_str("no page has been read, so there are no words to look at. First crawl some entities")
+            }
             Self::PagesNotCompared(pages) => write!(
                 f,
                 "no text was kept of {} on one of the dates, so any change there cannot be seen",
@@ -214,14 +220,18 @@ impl fmt::Display for SharedPrefix {
     }
 }
 
-/// The cases of one warning.
+/// The cases of one warning. It displays as a list of the first ten.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cases {
     /// How many there are.
     pub count: u64,
+    /// The entity that each case is about, for all the cases. An entity with several cases is here several times.
+    ///
+    /// It is empty for [`Warning::NoValueMapped`], which is about no entity.
+    pub entities: Vec<EntityId>,
     /// The first ten, in words.
-    pub first: Vec<String>,
+    first: Vec<String>,
 }
 
 impl Cases {
@@ -230,7 +240,7 @@ impl Cases {
     pub(crate) fn of(items: impl IntoIterator<Item: fmt::Display>) -> Self {
         let mut cases = Self::default();
         for item in items {
-            cases.add(|| item.to_string());
+            cases.count(|| item.to_string());
         }
         cases
     }
@@ -240,8 +250,13 @@ impl Cases {
         counted(self.count, noun)
     }
 
-    /// Counts a case. `describe` is called only for the cases that are shown.
-    pub(crate) fn add(&mut self, describe: impl FnOnce() -> String) {
+    /// Adds a case about an entity. `describe` is called only for the cases that are shown.
+    pub(crate) fn add(&mut self, entity: EntityId, describe: impl FnOnce() -> String) {
+        self.entities.push(entity);
+        self.count(describe);
+    }
+
+    fn count(&mut self, describe: impl FnOnce() -> String) {
         self.count += 1;
         if self.first.len() < Self::SHOWN {
             self.first.push(describe());

@@ -13,7 +13,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 
 use linkweave_linkgraph::formats::{Attribute, Values, write_gexf};
-use linkweave_linkgraph::{ForceAtlas2, Graph, GraphBuilder, Leiden, PageRank, Progress, node_radii};
+use linkweave_linkgraph::{ForceAtlas2, Graph, GraphBuilder, Leiden, PageRank, Progress, Weights, node_radii};
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/data/links.tsv");
 
@@ -28,8 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let graph = read_links(&input)?;
     let progress = Progress::new();
     let communities = Leiden::new().run(&graph, &progress)?;
-    let weighted = false;
-    let stats = graph.group_stats(&communities, weighted);
+    let stats = graph.group_stats(&communities, Weights::Ignored);
     println!(
         "{} communities, with a modularity of {:.2}",
         stats.groups.len(),

@@ -30,6 +30,7 @@ mod select;
 mod summary;
 #[cfg(any(feature = "dwca", feature = "formats"))]
 mod waves;
+mod weights;
 #[cfg(any(feature = "dwca", feature = "formats"))]
 mod xml;
 
@@ -50,6 +51,10 @@ pub use progress::{Progress, Status};
 pub use projection::{Projected, Projection, Similarity};
 pub use select::{Direction, Side};
 pub use summary::Summary;
+pub use weights::Weights;
 
 /// A node's number. Nodes are numbered from 0, in the order in which they were first added.
 pub type Node = u32;
+
+/// The attributes by which people know a node, in order of preference. Their letter case does not matter.
+pub const NAME_ATTRIBUTES: [&str; 3] = ["name", "label", "title"];

@@ -5,6 +5,7 @@ mod common;
 use common::on_threads;
 use linkweave_linkgraph::{
     BadOption, Direction, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, Link, LinkBatch, Node, PageRank, Progress,
+    Weights,
 };
 
 /// A graph from words such as `a>b`, which is a link, and `a`, which is a node.
@@ -361,7 +362,7 @@ fn grouping_accounts_for_every_link() {
 
 #[test]
 fn two_separate_groups_have_modularity_one_half() {
-    let stats = graph("a>b b>a c>d d>c").group_stats(&[0, 0, 1, 1], false);
+    let stats = graph("a>b b>a c>d d>c").group_stats(&[0, 0, 1, 1], Weights::Ignored);
     assert_eq!(stats.modularity, 0.5);
     let pairs: Vec<_> = stats
         .pairs

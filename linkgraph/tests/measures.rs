@@ -5,7 +5,7 @@ mod common;
 use common::on_threads;
 use linkweave_linkgraph::{
     Betweenness, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, Node, Progress, Projection, Side, Similarity,
-    node_radii,
+    Weights, node_radii,
 };
 
 fn graph_of(nodes: u32, links: impl IntoIterator<Item = (u32, u32)>) -> Graph {
@@ -66,7 +66,7 @@ fn a_line_has_its_closed_forms() {
             line.nodes().map(|node| sides(node).iter().product()),
             1e-11,
         );
-        let harmonic = line.harmonic(weighted, &progress).unwrap();
+        let harmonic = line.harmonic(weighted.into(), &progress).unwrap();
         assert_close(
             &harmonic,
             line.nodes().map(|node| sides(node).map(partial_sum).iter().sum()),
@@ -74,13 +74,16 @@ fn a_line_has_its_closed_forms() {
         );
     }
     assert_eq!(line.cores(&progress).unwrap(), vec![1; nodes as usize]);
-    assert_eq!(line.shortest_path(5, 3, false).unwrap(), [(5, 0.0), (4, 1.0), (3, 2.0)]);
+    assert_eq!(
+        line.shortest_path(5, 3, Weights::Ignored).unwrap(),
+        [(5, 0.0), (4, 1.0), (3, 2.0)]
+    );
 
     // Its two largest eigenvalues differ by a few parts in 100,000.
     let wave = |node: u32| (std::f64::consts::PI * f64::from(node + 1) / f64::from(nodes + 1)).sin();
     let total: f64 = line.nodes().map(wave).sum();
     assert_close(
-        &line.hits(false, &progress).unwrap().authorities,
+        &line.hits(Weights::Ignored, &progress).unwrap().authorities,
         line.nodes().map(|node| wave(node) / total),
         1e-6,
     );
@@ -89,7 +92,7 @@ fn a_line_has_its_closed_forms() {
 #[test]
 fn equal_groups_share_the_authority_and_a_smaller_one_has_none() {
     let stars = graph_of(11, [(1, 0), (2, 0), (3, 0), (5, 4), (6, 4), (7, 4), (9, 8), (10, 8)]);
-    let hits = stars.hits(false, &Progress::new()).unwrap();
+    let hits = stars.hits(Weights::Ignored, &Progress::new()).unwrap();
     assert_eq!([0, 4, 8, 1].map(|node| hits.authorities[node]), [0.5, 0.5, 0.0, 0.0]);
     assert_eq!(
         [1, 5, 9, 0].map(|node| hits.hubs[node]),
@@ -223,9 +226,11 @@ fn no_result_depends_on_the_threads() {
             (
                 Betweenness::new().run(&small, &progress).unwrap(),
                 Betweenness::new().samples(20).run(&large, &progress).unwrap(),
-                small.harmonic(false, &progress).unwrap(),
-                large.hits(true, &progress).unwrap(),
-                small.modularity_p_value(&groups, false, 200, 1, &progress).unwrap(),
+                small.harmonic(Weights::Ignored, &progress).unwrap(),
+                large.hits(Weights::Used, &progress).unwrap(),
+                small
+                    .modularity_p_value(&groups, Weights::Ignored, 200, 1, &progress)
+                    .unwrap(),
                 Projection::onto(Side::Target)
                     .run(&small, &progress)
                     .unwrap()
@@ -246,11 +251,13 @@ fn every_long_call_can_be_cancelled() {
     progress.cancel();
     let errors = [
         Betweenness::new().run(&graph, &progress).err(),
-        graph.harmonic(false, &progress).err(),
-        graph.hits(false, &progress).err(),
+        graph.harmonic(Weights::Ignored, &progress).err(),
+        graph.hits(Weights::Ignored, &progress).err(),
         graph.cores(&progress).err(),
         Leiden::new().consensus(&graph, 3, &progress).err(),
-        graph.modularity_p_value(&[0; 10], false, 5, 0, &progress).err(),
+        graph
+            .modularity_p_value(&[0; 10], Weights::Ignored, 5, 0, &progress)
+            .err(),
         Projection::onto(Side::Source).run(&graph, &progress).err(),
     ];
     assert!(errors.iter().all(|error| matches!(error, Some(Error::Cancelled))));

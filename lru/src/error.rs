@@ -26,7 +26,7 @@ pub enum Error {
     NoHost,
     /// The `url` crate refuses the text.
     #[error("it is not a valid URL ({0})")]
-    Invalid(#[from] url::ParseError),
+    Invalid(url::ParseError),
     /// The text names no [`Boundary`](crate::Boundary).
     #[error("it must be auto, domain, subdomain, path-N or page")]
     NoBoundary,
@@ -38,4 +38,11 @@ pub enum Error {
         /// The stem as written.
         stem: String,
     },
+}
+
+// `#[from]` would also make the cause the error's source, and a report would then print it twice.
+impl From<url::ParseError> for Error {
+    fn from(cause: url::ParseError) -> Self {
+        Self::Invalid(cause)
+    }
 }

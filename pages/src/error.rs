@@ -19,18 +19,18 @@ pub enum Error {
         name: String,
     },
     /// An exception to some terms is not a valid regular expression.
-    #[error("cannot read the exception {pattern:?}: {source}")]
+    #[error("cannot read the exception {pattern:?}: {cause}")]
     BadException {
         /// The exception, as it was given.
         pattern: String,
         /// What is wrong with it.
-        source: Box<dyn std::error::Error + Send + Sync>,
+        cause: Box<dyn std::error::Error + Send + Sync>,
     },
     /// There are too many terms to search for at once.
-    #[error("too many terms: {source}")]
+    #[error("too many terms: {cause}")]
     TooManyTerms {
         /// The limit that they passed.
-        source: Box<dyn std::error::Error + Send + Sync>,
+        cause: Box<dyn std::error::Error + Send + Sync>,
     },
     /// A file does not hold what it should.
     #[error("{}: {cause}", path.display())]
@@ -41,12 +41,12 @@ pub enum Error {
         cause: FileFault,
     },
     /// The system could not open, read or write a file.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {cause}", path.display())]
     Io {
         /// The file.
         path: PathBuf,
         /// The system's error.
-        source: io::Error,
+        cause: io::Error,
     },
     /// The caller asked to stop.
     #[error("interrupted")]
@@ -61,10 +61,10 @@ impl Error {
         }
     }
 
-    pub(crate) fn io(path: impl Into<PathBuf>, source: io::Error) -> Self {
+    pub(crate) fn io(path: impl Into<PathBuf>, cause: io::Error) -> Self {
         Self::Io {
             path: path.into(),
-            source,
+            cause,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind};
 
 use linkweave::Error;
+use linkweave::table::printable;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::{PyErr, import_exception};
 
@@ -18,12 +19,17 @@ pub fn own_fault() -> PyErr {
     LinkweaveError::new_err("linkweave met a fault of its own, described above; please report it")
 }
 
+/// For an argument that is wrong in a way that only Python allows.
+pub fn refusal(message: &str) -> PyErr {
+    LinkweaveError::new_err(printable(message).into_owned())
+}
+
 pub fn exception(error: Error) -> PyErr {
     let message = wording::of_error(&error);
     match error {
         Error::Io { name, source, .. } => os_error(name, &source, message),
         Error::Input { .. } => InputError::new_err(message),
-        Error::ColumnNotFound { .. } | Error::Column(_) => ColumnError::new_err(message),
+        Error::ColumnNotFound { .. } => ColumnError::new_err(message),
         Error::Conflict(_) => ConflictError::new_err(message),
         Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         _ => LinkweaveError::new_err(message),

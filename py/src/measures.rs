@@ -28,12 +28,12 @@ pub fn betweenness(
 
 #[pyfunction]
 pub fn harmonic(py: Python<'_>, network: &Network, weighted: bool, top: Option<usize>) -> PyResult<PyTable> {
-    table(run(py, |job| network.0.harmonic(weighted, top, job))?)
+    table(run(py, |job| network.0.harmonic(weighted.into(), top, job))?)
 }
 
 #[pyfunction]
 pub fn hits(py: Python<'_>, network: &Network, weighted: bool, top: Option<usize>) -> PyResult<PyTable> {
-    table(run(py, |job| network.0.hits(weighted, top, job))?)
+    table(run(py, |job| network.0.hits(weighted.into(), top, job))?)
 }
 
 #[pyfunction]
@@ -51,7 +51,7 @@ pub fn shortest_path(
 ) -> PyResult<PyTable> {
     let network = &network.0;
     table(run(py, |_| {
-        network.shortest_path(network.node(source)?, network.node(target)?, weighted)
+        network.shortest_path(network.node(source)?, network.node(target)?, weighted.into())
     })?)
 }
 
@@ -102,7 +102,9 @@ pub fn assortativity(
     numeric: Option<bool>,
     weighted: bool,
 ) -> PyResult<(Option<f64>, Option<bool>)> {
-    let found = run(py, |job| network.0.assortativity(attribute, numeric, weighted, job))?;
+    let found = run(py, |job| {
+        network.0.assortativity(attribute, numeric, weighted.into(), job)
+    })?;
     Ok((found.coefficient, found.is_a_guess.then_some(found.is_numeric)))
 }
 
@@ -118,6 +120,6 @@ pub fn modularity_p_value(
     run(py, |job| {
         network
             .0
-            .modularity_p_value(attribute, weighted, permutations, seed, job)
+            .modularity_p_value(attribute, weighted.into(), permutations, seed, job)
     })
 }

@@ -213,7 +213,7 @@ impl Network {
 
     /// The groups, the links between them, and the modularity.
     fn group_stats(&self, py: Python<'_>, attribute: &str, weighted: bool) -> PyResult<(PyTable, PyTable, f64)> {
-        let stats = run(py, |job| self.0.group_stats(attribute, weighted, job))?;
+        let stats = run(py, |job| self.0.group_stats(attribute, weighted.into(), job))?;
         Ok((table(stats.groups)?, table(stats.links)?, stats.modularity))
     }
 

@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
-use linkweave::Error;
 use linkweave::crawl_core::{self, Forecast, OptionRange, Options};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::defaults::default_settings;
-use crate::error::exception;
+use crate::error::{exception, refusal};
 
 /// The options that a call gave. The others are not set.
 #[pyclass(frozen, from_py_object, module = "linkweave._native")]
@@ -117,7 +116,7 @@ fn seconds(value: &Bound<'_, PyAny>, range: OptionRange) -> PyResult<Duration> {
 fn typed<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>, wanted: &str) -> PyResult<T> {
     value
         .extract()
-        .map_err(|_| exception(Error::Argument(format!("{name} must be {wanted}, not {value:?}"))))
+        .map_err(|_| refusal(&format!("{name} must be {wanted}, not {value:?}")))
 }
 
 fn bad_option(error: impl Into<crawl_core::Error>) -> PyErr {

@@ -1,11 +1,17 @@
-//! Errors and warnings in words. The crates give typed advice, and here it names Python's options and the command's flags.
+//! Errors and warnings in words. The crates give typed advice, and here it names Python's options and the command's
+//! flags.
 
 use linkweave::table::printable;
-use linkweave::{Advice, Error, Job, Warning, WarningKind, corpus};
+use linkweave::{Advice, ColumnFault, ColumnRole, Error, Job, Warning, WarningKind, corpus};
 use pyo3::prelude::*;
 
 pub fn of_error(error: &Error) -> String {
-    with_advice(&error.message(), error.advice().map(python_advice))
+    match error.advice() {
+        // This advice names no option, so it suits a screen too.
+        Some(Advice::ReadAsNetwork) if is_for_a_screen() => printable(&error.to_string()).into_owned(),
+        Some(advice) => with_advice(&error.message(), Some(python_advice(advice))),
+        None => with_advice(&error.message(), how_to_name_the_column(error)),
+    }
 }
 
 pub fn of_warning(warning: &Warning) -> String {
@@ -35,6 +41,28 @@ fn is_for_a_screen() -> bool {
         feedback.call_method0("is_for_a_screen")?.is_truthy()
     };
     Python::attach(ask).unwrap_or(false)
+}
+
+/// For a column that could not be guessed, the option that names it.
+fn how_to_name_the_column(error: &Error) -> Option<String> {
+    let Error::ColumnNotFound { fault, .. } = error else {
+        return None;
+    };
+    let (ColumnFault::NoCandidate { role } | ColumnFault::SeveralCandidates { role }) = fault else {
+        return None;
+    };
+    let option = match role {
+        ColumnRole::UrlsToJoin | ColumnRole::TextToJoin => "left_on= in url_join, on= in unmatched, or --select",
+        ColumnRole::Prefixes => "right_on= in url_join, prefix= in a Matcher, or --pattern-column",
+        ColumnRole::Sources => "source= or --source",
+        ColumnRole::Targets => "target= or --target",
+        ColumnRole::Weights => "weight= or --weight",
+        ColumnRole::NodeIds => "id=",
+        ColumnRole::EntityIds => "id= or --id",
+        ColumnRole::StartPages | ColumnRole::Seeds => "column= or --select",
+        _ => return None,
+    };
+    Some(format!("The option for that is {option}"))
 }
 
 /// The call that a corpus's warning advises in words.

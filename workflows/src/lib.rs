@@ -22,9 +22,9 @@ pub mod warc;
 mod warning;
 
 pub use advice::Advice;
-pub use error::{ColumnFault, Error, InputFault, Position, Result};
+pub use error::{ArgumentFault, Candidate, ColumnFault, ColumnRole, Error, InputFault, Position, Result};
 pub use job::Job;
-pub use warning::{Warning, WarningKind};
+pub use warning::{Case, Warning, WarningKind};
 
 // The crates whose types are in the API.
 pub use {arrow_array, arrow_schema};

@@ -8,10 +8,10 @@ use arrow_buffer::NullBufferBuilder;
 use linkweave_lru::{self as lru, Lru};
 use rayon::prelude::*;
 
-use crate::job::{Cases, quoted};
 use crate::table::{Items, SLICE_ROWS, TextBuilder, Texts, as_text, follow, is_list, list_array, slices, text_array};
 use crate::url_cells::{is_one_url, refuse_records};
-use crate::{Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, Job, Position, Result, WarningKind};
 
 /// The words that a warning uses when a text holds several URLs and one is wanted.
 pub const SEVERAL_URLS_ADVICE: &str = "find_urls makes a list of them";
@@ -186,7 +186,7 @@ impl Faults {
         let is_one = is_one_url(text);
         if !is_one {
             let row = self.row_of(item);
-            self.several.add(|| format!("row {row}"));
+            self.several.add(|| Case::at(None, row));
         }
         is_one
     }
@@ -200,15 +200,17 @@ impl Faults {
             && error != lru::Error::Empty
         {
             let row = self.row_of(item);
-            self.unreadable.add(|| format!("row {row}, {}: {error}", quoted(text)));
+            self.unreadable
+                .add(|| Case::at(None, row).with_cell(text).because(error));
         }
     }
 
-    fn row_of(&self, item: usize) -> usize {
-        match &self.row_ends {
+    fn row_of(&self, item: usize) -> Position {
+        let row = match &self.row_ends {
             Some(ends) => self.first_row + ends.partition_point(|&end| end <= item),
             None => self.first_row + item,
-        }
+        };
+        Position::Row(row as u64)
     }
 
     fn absorb(&mut self, later: &mut Self) {
@@ -217,7 +219,7 @@ impl Faults {
     }
 
     fn report(&self, job: &Job) {
-        let report = |cases: &Cases, fault| cases.report(job, WarningKind::Skipped, "the column", "value", fault);
+        let report = |cases: &Cases, fault| cases.report_under(job, WarningKind::Skipped, "the column", "value", fault);
         report(&self.unreadable, "that cannot be read, left null");
         let several = format!("with several URLs, left null ({SEVERAL_URLS_ADVICE})");
         report(&self.several, &several);

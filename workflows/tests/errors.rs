@@ -3,8 +3,9 @@
 mod table_support;
 
 use linkweave::join::{Entities, EntityOptions, Join, JoinOptions, OnConflict};
+use linkweave::network::{LinkOptions, NetworkBuilder};
 use linkweave::table::Output;
-use linkweave::{Advice, ColumnFault, Error, InputFault, Job, Position, WarningKind};
+use linkweave::{Advice, ArgumentFault, Case, ColumnFault, ColumnRole, Error, InputFault, Job, Position, WarningKind};
 use table_support::{only_warning, text};
 
 fn entities(table: &str) -> Entities {
@@ -100,13 +101,17 @@ fn a_column_error_has_the_columns_to_choose_from() {
         (
             JoinOptions::new(),
             "a,b\n1,2\n",
-            ColumnFault::NoCandidate { content: "the URLs" },
+            ColumnFault::NoCandidate {
+                role: ColumnRole::UrlsToJoin,
+            },
             ["a", "b"],
         ),
         (
             JoinOptions::new(),
             "url,n,link\n1,2,3\n",
-            ColumnFault::SeveralCandidates { content: "the URLs" },
+            ColumnFault::SeveralCandidates {
+                role: ColumnRole::UrlsToJoin,
+            },
             ["url", "link"],
         ),
     ];
@@ -161,4 +166,88 @@ fn a_warning_displays_its_message_and_then_its_advice() {
         warning.to_string(),
         format!("{}. {}", warning.message(), Advice::NameIdColumn)
     );
+}
+
+#[test]
+fn a_bad_cell_is_named_by_its_row_and_its_column() {
+    let links = text("source,target,Weight\na,b,1\nb,c,heavy\n");
+    let error = NetworkBuilder::new()
+        .add_links(links, &LinkOptions::new(), &Job::new())
+        .unwrap_err();
+    let Error::Input { position, column, .. } = error else {
+        panic!("{error:?}");
+    };
+    assert_eq!((position, column.as_deref()), (Some(Position::Line(3)), Some("Weight")));
+}
+
+#[test]
+fn a_bad_argument_has_its_kind_and_its_value() {
+    let job = Job::new();
+    let join = Join::new(entities("prefix\na.fr\n"), JoinOptions::new(), &job).unwrap();
+    let error = join
+        .count_by(text("url,date\na.fr,2024-03-31\n"), &["date:era"], &job)
+        .unwrap_err();
+    assert_eq!(error.to_string(), "a date is cut by :day, :month or :year, not by :era");
+    assert!(matches!(error, Error::Argument(ArgumentFault::UnknownPeriod(word)) if word == "era"));
+}
+
+#[test]
+fn an_error_does_not_repeat_its_cause_as_its_source() {
+    let error = linkweave::table::Input::path("absent.csv")
+        .load(&Job::new())
+        .unwrap_err();
+    assert!(std::error::Error::source(&error).is_none());
+    assert!(matches!(error, Error::Io { source, .. } if source.kind() == std::io::ErrorKind::NotFound));
+}
+
+#[test]
+fn an_error_about_a_node_has_the_nodes_that_may_be_meant() {
+    let job = Job::new();
+    let mut builder = NetworkBuilder::new();
+    builder
+        .add_links(text("source,target\na,b\nb,c\n"), &LinkOptions::new(), &job)
+        .unwrap();
+    let names = text("id,name\na,Le Monde\nb,Le Monde\nc,Le Figaro\n");
+    let network = builder.build(&job).unwrap().with_nodes(names, None, &job).unwrap();
+
+    let Err(Error::AmbiguousNode { nodes, .. }) = network.node("le monde") else {
+        panic!("two nodes have that name");
+    };
+    assert_eq!(nodes.iter().map(|node| &*node.id).collect::<Vec<_>>(), ["a", "b"]);
+
+    let error = network.node("Figaro").unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        r#"the graph has no node "Figaro"; the nearest: "c" ("Le Figaro")"#
+    );
+    assert!(matches!(error, Error::UnknownNode { nearest, .. } if nearest[0].node == 2));
+}
+
+#[test]
+fn a_warning_counts_all_its_cases_and_has_the_first_ten() {
+    let job = Job::new();
+    let links = format!("source,target\na,b\n{}", "c,\n".repeat(25));
+    NetworkBuilder::new()
+        .add_links(text(links), &LinkOptions::new(), &job)
+        .unwrap();
+
+    let warning = only_warning(&job);
+    assert_eq!((warning.table(), warning.count()), (Some("t"), Some(25)));
+    let lines: Vec<_> = warning.cases().iter().filter_map(Case::position).collect();
+    assert_eq!(lines, (3..13).map(Position::Line).collect::<Vec<_>>());
+    assert!(warning.message().ends_with("line 12; and 15 more"), "{warning}");
+}
+
+#[cfg(feature = "dwca")]
+#[test]
+fn looking_for_an_archive_leaves_earlier_warnings_as_they_are() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("links.csv");
+    std::fs::write(&path, "source,target\na,b\n").unwrap();
+    let job = Job::new();
+    let join = Join::new(entities("prefix\na.fr\n"), JoinOptions::new(), &job).unwrap();
+    join.table(text("url\nread this at https://a.fr/\n"), &job).unwrap();
+
+    assert!(!linkweave::network::is_archive(&path, &LinkOptions::new(), &job));
+    assert_eq!(only_warning(&job).advice(), Some(&Advice::FindUrlsInText));
 }

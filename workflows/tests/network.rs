@@ -88,19 +88,14 @@ fn a_column_of_types_is_read_as_a_builder_reads_it() {
 }
 
 #[test]
-fn a_label_is_a_name_a_label_or_a_title_and_otherwise_the_id() {
+fn nodes_are_known_by_a_name_a_label_or_a_title() {
     let job = Job::new();
     let bare = network(input("source,target\nhttps://www.a.example/,b\n")).unwrap();
     assert_eq!(bare.label_attribute(), None);
-    assert_eq!(bare.labels(None, &job).unwrap(), ["a.example/", "b"]);
 
     let nodes = input("id,title,Label\nhttps://www.a.example/,A title,\nb,B title,B label\n");
     let named = bare.with_nodes(nodes, None, &job).unwrap();
     assert_eq!(named.label_attribute(), Some("Label"));
-    assert_eq!(named.labels(None, &job).unwrap(), ["a.example/", "B label"]);
-    assert_eq!(named.labels(Some("title"), &job).unwrap(), ["A title", "B title"]);
-    assert_eq!(named.labels(Some("id"), &job).unwrap(), ["a.example/", "b"]);
-    assert!(named.labels(Some("absent"), &job).is_err());
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn add_seed(edit: &mut Edit<'_>, seed: &Seed, categories: &TableCategories<'_>, 
                 record.status = Status::In;
                 report.added.push(slot);
             }
-            Status::Out => report.out.add(|| record.to_string()),
+            Status::Out => report.out.add(record.id, || record.to_string()),
             Status::In | Status::Undecided => {}
         }
         record.add_prefixes(prefixes);
@@ -105,7 +105,10 @@ pub fn free_prefixes<'p>(edit: &Edit<'_>, slot: Slot, prefixes: &'p [Prefix], ke
     let mut free = Vec::new();
     for prefix in prefixes {
         match edit.edited_holder(prefix) {
-            Some(holder) if holder != slot => kept.add(|| format!("{prefix} of {}", edit.entity(holder))),
+            Some(holder) if holder != slot => {
+                let holder = edit.entity(holder);
+                kept.add(holder.id, || format!("{prefix} of {holder}"));
+            }
             _ => free.push(prefix),
         }
     }

@@ -80,7 +80,8 @@ fn give_prefix(edit: &mut Edit<'_>, slot: Slot, prefix: &Prefix) -> Result<()> {
             };
             return Err(fault.into());
         }
-        let taken = Cases::of([format!("{prefix} is taken from {loser}")]);
+        let mut taken = Cases::default();
+        taken.add(loser.id, || format!("{prefix} is taken from {loser}"));
         edit.monitor.warn(Warning::PrefixesTaken(taken));
     }
 

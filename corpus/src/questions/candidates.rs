@@ -88,7 +88,7 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    /// Applies a filter. Warns if the text of some chosen pages was not kept.
+    /// Applies a filter. Warns if the corpus has no page, or if the text of some chosen pages was not kept.
     pub fn new(view: &mut View, db: Db<'_>, filter: &TextFilter, monitor: &Monitor) -> Result<Self> {
         let all = view.texts(db)?;
         let admissions = filter.admissions(view)?;
@@ -96,6 +96,9 @@ impl Scope {
         let lacking = all.owners_of_missing.iter().filter(is_chosen).count();
         if lacking > 0 {
             monitor.warn(Warning::PagesWithNoText(lacking));
+        }
+        if all.pages_of.is_empty() {
+            monitor.warn(Warning::NoPageRead);
         }
         let ids = (0..admissions.len() as Slot)
             .map(|slot| view.entities.get(slot).id)

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use linkweave_lru::Lru;
 use rayon::prelude::*;
 
+use super::entities::Entities;
 use super::entity_filter::{EntityFilter, NameSearch};
 use super::state::View;
 use super::ties::{Counts, Figures, Ties};
@@ -123,7 +124,8 @@ fn is_crawled(record: &Record, counts: &Counts) -> bool {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EntityList {
-    /// The entities, sorted by status and then by id. DISCOVERED ones are sorted by indegree, the highest first.
+    /// The entities, sorted by status and then by id. DISCOVERED ones are sorted by indegree, the highest first, and
+    /// then by name.
     pub entities: Vec<Entity>,
     /// How many passed, before any offset or limit.
     pub total: usize,
@@ -148,26 +150,48 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
             *hidden.entry(status).or_default() += 1;
         }
     }
-    slots.sort_by_cached_key(|&slot| match entities.get(slot).status {
-        Status::Discovered => (Status::Discovered, Reverse(figures[slot as usize].indegree)),
-        status => (status, Reverse(0)),
-    });
+    let shown = in_order(&slots, entities, figures, filter);
 
     let last_jobs = jobs.last_of_each(entities);
     let entity = |&slot: &Slot| {
         let crawl_status = last_jobs.get(&slot).map(|job| job.status);
         Entity::new(entities.get(slot), &figures[slot as usize], crawl_status)
     };
-    let shown = slots
-        .par_iter()
-        .skip(filter.offset)
-        .take(filter.limit.unwrap_or(usize::MAX));
     Ok(EntityList {
-        entities: shown.map(entity).collect(),
+        entities: shown.par_iter().map(entity).collect(),
         total: slots.len(),
         hidden: hidden.into_iter().collect(),
         categories: entities.category_names(),
     })
+}
+
+/// The part of the sorted list that the filter's offset and limit ask for.
+fn in_order(slots: &[Slot], entities: &Entities, figures: &Figures, filter: &EntityFilter) -> Vec<Slot> {
+    let mut keys = Vec::with_capacity(slots.len());
+    for (position, &slot) in slots.iter().enumerate() {
+        let record = entities.get(slot);
+        // The id of a discovered entity depends on which server answered first, so it must not decide the order.
+        if record.status == Status::Discovered {
+            let indegree = figures[slot as usize].indegree;
+            keys.push((record.status, Reverse(indegree), record.name.as_str(), position));
+        } else {
+            keys.push((record.status, Reverse(0), "", position));
+        }
+    }
+
+    // A screen asks for a few rows of a long list, so only those rows are sorted.
+    let end = filter.offset.saturating_add(filter.limit.unwrap_or(usize::MAX));
+    if end < keys.len() {
+        keys.select_nth_unstable(end);
+        keys.truncate(end);
+    }
+    if filter.offset >= keys.len() {
+        return Vec::new();
+    }
+    keys.select_nth_unstable(filter.offset);
+    let shown = &mut keys[filter.offset..];
+    shown.par_sort_unstable();
+    shown.iter().map(|&(.., position)| slots[position]).collect()
 }
 
 /// The entities that meet all of a filter's conditions, apart from that on their status.

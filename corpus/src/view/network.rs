@@ -146,13 +146,13 @@ fn describe_nodes(ties: &Ties<'_>, figures: &Figures, jobs: &Jobs, slots: &[Slot
         let has_known_links =
             entity.crawled_pages > 0 || entity.outdegree > 0 || (record.crawled_elsewhere && ties.has_imported_links);
         if entity.status == Status::In && !has_known_links {
-            uncrawled.add(|| record.to_string());
+            uncrawled.add(record.id, || record.to_string());
         }
         if matches!(
             crawl_status,
             Some(JobStatus::Incomplete | JobStatus::Interrupted | JobStatus::Cancelled)
         ) {
-            partial.add(|| record.to_string());
+            partial.add(record.id, || record.to_string());
         }
         entities.push(entity);
     }

@@ -15,6 +15,11 @@ fn small_web() -> Study {
     study
 }
 
+fn job_statuses(study: &Study) -> Vec<JobStatus> {
+    let jobs = study.corpus.jobs(None).unwrap();
+    jobs.iter().map(|job| job.status).collect()
+}
+
 #[test]
 fn an_undone_crawl_is_hidden_and_comes_back_whole_with_no_request() {
     let study = small_web();
@@ -106,19 +111,10 @@ fn undoing_around_crawls() {
     assert!(study.warnings().contains("left IN for having been crawled"));
     assert_eq!(study.entities()[0].status, Status::In);
 
-    let statuses = || {
-        study
-            .corpus
-            .jobs(None)
-            .unwrap()
-            .iter()
-            .map(|job| job.status)
-            .collect::<Vec<_>>()
-    };
     study.corpus.undo_jobs(&[1]).unwrap();
-    assert_eq!(statuses(), [JobStatus::Undone, JobStatus::Interrupted]);
+    assert_eq!(job_statuses(&study), [JobStatus::Undone, JobStatus::Interrupted]);
     study.corpus.redo().unwrap();
-    assert_eq!(statuses(), [JobStatus::Finished; 2]);
+    assert_eq!(job_statuses(&study), [JobStatus::Finished; 2]);
 
     study.corpus.undo_jobs(&[1, 2]).unwrap();
     assert!(study.entities().is_empty());
@@ -198,16 +194,7 @@ fn a_retry_is_a_step_that_takes_back_the_jobs_that_it_ran() {
     assert_eq!(study.corpus.last_step().unwrap().unwrap().action, Action::Retry);
 
     study.corpus.undo_last_step().unwrap();
-    let statuses = || {
-        study
-            .corpus
-            .jobs(None)
-            .unwrap()
-            .iter()
-            .map(|job| job.status)
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(statuses(), [JobStatus::Finished, JobStatus::Undone]);
+    assert_eq!(job_statuses(&study), [JobStatus::Finished, JobStatus::Undone]);
     let undone: Vec<_> = study
         .corpus
         .history()
@@ -218,7 +205,7 @@ fn a_retry_is_a_step_that_takes_back_the_jobs_that_it_ran() {
     assert_eq!((undone.len(), undone[0].action), (1, Action::Retry));
     assert_eq!(study.corpus.last_step().unwrap().unwrap().id, tag);
     study.corpus.redo_step(undone[0].id).unwrap();
-    assert_eq!(statuses(), [JobStatus::Finished; 2]);
+    assert_eq!(job_statuses(&study), [JobStatus::Finished; 2]);
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use linkweave_corpus::{EntityFilter, Error, GraphFilter, LinkFilter, PageFilter, Place, Progress, SavedPage, Status};
+use linkweave_corpus::{
+    EntityFilter, Error, GraphFilter, LinkFilter, PageFilter, Place, Progress, SavedPage, Search, Status, TextFilter,
+    Warning,
+};
 
 use crate::study::{A, B, C, Study, html};
 
@@ -195,4 +198,56 @@ fn the_revision_follows_other_programs_and_not_reads() {
     assert_eq!(study.corpus.revision().unwrap(), before);
     study.reopened().rename(1, "Other").unwrap();
     assert!(study.corpus.revision().unwrap() > before);
+}
+
+#[test]
+fn discovered_entities_have_one_order_whichever_was_found_first() {
+    let sites = ["http://x.example/", "http://y.example/", "http://z.example/"];
+    for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0]] {
+        let study = Study::new();
+        study.add(A);
+        study.add(B);
+        study.save_page(A, order.map(|at| sites[at]));
+        study.save_page(B, [sites[2]]);
+
+        let names = |filter: EntityFilter| {
+            let list = study.corpus.entities(&filter.statuses(&[Status::Discovered])).unwrap();
+            list.entities.into_iter().map(|entity| entity.name).collect::<Vec<_>>()
+        };
+        let all = names(EntityFilter::new());
+        assert_eq!(all, ["Z.example", "X.example", "Y.example"]);
+        for offset in 0..5 {
+            for limit in 0..5 {
+                let expected: Vec<_> = all.iter().skip(offset).take(limit).cloned().collect();
+                assert_eq!(names(EntityFilter::new().offset(offset).limit(limit)), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_warning_has_all_the_entities_that_it_is_about() {
+    let study = Study::new();
+    let ids: Vec<_> = (0..12).map(|number| study.add(&format!("s{number}.example"))).collect();
+    study.corpus.graph(&GraphFilter::new()).unwrap();
+
+    let warnings = study.corpus.take_warnings();
+    let [Warning::NotCrawled(cases)] = &warnings[..] else {
+        panic!("{warnings:?}");
+    };
+    assert_eq!(cases.entities, ids);
+    assert!(cases.to_string().ends_with("; and 2 more"));
+}
+
+#[test]
+fn a_search_before_any_crawl_says_that_no_page_was_read() {
+    let study = Study::new();
+    study.add(A);
+    let warnings_of_search = || {
+        study.corpus.search(&Search::new("dam"), &TextFilter::new()).unwrap();
+        study.corpus.take_warnings()
+    };
+    assert_eq!(warnings_of_search(), [Warning::NoPageRead]);
+    study.save_page(A, [B]);
+    assert_eq!(warnings_of_search(), []);
 }

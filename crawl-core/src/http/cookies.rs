@@ -98,9 +98,9 @@ impl CookieJar {
 
     /// Reads a cookies.txt, the format of Netscape, curl and wget.
     fn from_file(path: &Path) -> Result<Self, Error> {
-        let bytes = std::fs::read(path).map_err(|source| FileError::Io {
+        let bytes = std::fs::read(path).map_err(|cause| FileError::Io {
             path: path.to_owned(),
-            source,
+            cause,
         })?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let now = SystemTime::now()

@@ -89,7 +89,7 @@ impl Values {
 
     /// The attribute by which people know the nodes.
     pub(super) fn names_among(attributes: &[Attribute]) -> Option<&Self> {
-        for name in ["name", "label", "title"] {
+        for name in crate::NAME_ATTRIBUTES {
             let exact = attributes.iter().find(|attribute| attribute.name == name);
             let in_any_case = || {
                 attributes

@@ -1,7 +1,7 @@
 //! Whether links join nodes that are alike (Newman, 2003, "Mixing patterns in networks").
 
 use crate::labels::label_count;
-use crate::{Graph, Link};
+use crate::{Graph, Link, Weights};
 
 impl Graph {
     /// Assortativity by group, given each node's group as a number from 0: r = (Σ e − Σ a b) / (1 − Σ a b), where for
@@ -9,12 +9,12 @@ impl Graph {
     ///
     /// It is 1 if every link is inside a group, and 0 if no more are than by chance. It is `None` if the graph has no
     /// link, or if all links are in one group.
-    pub fn group_assortativity(&self, group_of: &[u32], weighted: bool) -> Option<f64> {
+    pub fn group_assortativity(&self, group_of: &[u32], weights: Weights) -> Option<f64> {
         let count = label_count(group_of);
         let mut leaving = vec![0.0; count];
         let mut arriving = vec![0.0; count];
         let mut inside = 0.0;
-        for Link { source, target, weight } in self.directed_links(weighted) {
+        for Link { source, target, weight } in self.directed_links(weights.are_used()) {
             let from = group_of[source as usize];
             let to = group_of[target as usize];
             leaving[from as usize] += weight;
@@ -38,8 +38,8 @@ impl Graph {
     ///
     /// Give the same values twice, or outdegrees and indegrees for assortativity by degree. A link is left out if
     /// either value is not finite. It is `None` if the values at one end do not vary.
-    pub fn numeric_assortativity(&self, of_sources: &[f64], of_targets: &[f64], weighted: bool) -> Option<f64> {
-        let pairs = self.directed_links(weighted).map(|link| Pair {
+    pub fn numeric_assortativity(&self, of_sources: &[f64], of_targets: &[f64], weights: Weights) -> Option<f64> {
+        let pairs = self.directed_links(weights.are_used()).map(|link| Pair {
             x: of_sources[link.source as usize],
             y: of_targets[link.target as usize],
             weight: link.weight,

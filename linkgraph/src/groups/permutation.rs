@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::labels::label_count;
 use crate::scores::ratio;
-use crate::{BadOption, Error, Graph, Link, Progress};
+use crate::{BadOption, Error, Graph, Link, Progress, Weights};
 
 /// Modularities that differ by less than this count as equal: the order of a sum can cause such a difference.
 const TIE: f64 = 1e-12;
@@ -23,7 +23,7 @@ impl Graph {
     pub fn modularity_p_value(
         &self,
         group_of: &[u32],
-        weighted: bool,
+        weights: Weights,
         permutations: usize,
         seed: u64,
         progress: &Progress,
@@ -33,7 +33,7 @@ impl Graph {
         }
         progress.begin("shuffling groups", "permutations", Some(permutations as u64))?;
 
-        let modularity = Modularity::new(self, weighted);
+        let modularity = Modularity::new(self, weights.are_used());
         let real = modularity.of(group_of);
         let first_seed = fastrand::Rng::with_seed(seed).u64(..);
         let is_as_high = |permutation: usize| {

@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
-use crate::Graph;
 use crate::labels::sizes;
 use crate::scores::ratio;
+use crate::{Graph, Weights};
 
 /// Up to this many groups, pairs with no link are listed too.
 const MAX_GROUPS_FOR_ALL_PAIRS: usize = 300;
@@ -62,7 +62,7 @@ pub struct GroupPair {
 
 impl Graph {
     /// Compares groups, given each node's group as a number from 0.
-    pub fn group_stats(&self, group_of: &[u32], weighted: bool) -> GroupStats {
+    pub fn group_stats(&self, group_of: &[u32], weights: Weights) -> GroupStats {
         let mut groups = Vec::new();
         for size in sizes(group_of) {
             groups.push(Group {
@@ -71,12 +71,12 @@ impl Graph {
                 ..Group::default()
             });
         }
-        let mut pairs = self.observed_pairs(group_of, groups.len(), weighted);
+        let mut pairs = self.observed_pairs(group_of, groups.len(), weights.are_used());
         self.add_links_to_groups(&pairs, &mut groups);
 
         let comparison = Comparison {
             groups: &groups,
-            self_links: self.self_links_by_group(group_of, groups.len(), weighted),
+            self_links: self.self_links_by_group(group_of, groups.len(), weights.are_used()),
             total: pairs.iter().map(|pair| pair.observed).sum(),
             ways: if self.is_directed() { 1.0 } else { 2.0 },
         };

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::adjacency::Adjacency;
 use crate::scores::ratio;
 use crate::scores::{scale_and_round, sum};
-use crate::{Error, Graph, Node, Progress};
+use crate::{Error, Graph, Node, Progress, Weights};
 
 /// An authority under this share of the best one is really 0, and is set to 0.
 const NOISE: f64 = 1e-13;
@@ -38,12 +38,12 @@ impl Graph {
     ///
     /// [`Error::HitsNotConverged`] if the residual is still too large after about 100,000 iterations.
     /// [`Error::Cancelled`] if `progress` is cancelled.
-    pub fn hits(&self, weighted: bool, progress: &Progress) -> Result<Hits, Error> {
+    pub fn hits(&self, weights: Weights, progress: &Progress) -> Result<Hits, Error> {
         progress.begin("finding hubs and authorities", "iterations", None)?;
-        let weights = self.outgoing.all_weights();
+        let all = self.outgoing.all_weights();
         // Weights are taken as shares of the largest, so that no product of them overflows.
-        let largest = if weighted && !weights.is_empty() {
-            Some(weights.iter().copied().fold(SMALLEST_FLOAT, f64::max))
+        let largest = if weights.are_used() && !all.is_empty() {
+            Some(all.iter().copied().fold(SMALLEST_FLOAT, f64::max))
         } else {
             None
         };

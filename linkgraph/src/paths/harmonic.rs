@@ -4,7 +4,7 @@ use wide::u64x4;
 
 use super::search::Search;
 use crate::scores::{scale_and_round, sum_in_parts};
-use crate::{Error, Graph, Node, Progress};
+use crate::{Error, Graph, Node, Progress, Weights};
 
 /// How many sources share one search, with a bit each.
 const BATCH: usize = 256;
@@ -13,16 +13,16 @@ impl Graph {
     /// Each node's harmonic centrality: h(v) = Σ 1 / d(u, v), over the other nodes u that have a path to v (Boldi and
     /// Vigna, 2014, "Axioms for centrality"). As in networkx, it is not normalised.
     ///
-    /// A link's length is 1 or, if `weighted`, 1 / its weight. With lengths of 1, each search serves 256 sources (Then
-    /// and others, 2014, "The more the merrier"). Scores are rounded to 12 significant digits.
+    /// A link's length is 1 or, with [`Weights::Used`], 1 / its weight. With lengths of 1, each search serves 256
+    /// sources (Then and others, 2014, "The more the merrier"). Scores are rounded to 12 significant digits.
     ///
     /// # Errors
     ///
     /// [`Error::Cancelled`] if `progress` is cancelled.
-    pub fn harmonic(&self, weighted: bool, progress: &Progress) -> Result<Vec<f64>, Error> {
+    pub fn harmonic(&self, weights: Weights, progress: &Progress) -> Result<Vec<f64>, Error> {
         let sources: Vec<_> = self.nodes().filter(|&node| !self.targets(node).is_empty()).collect();
         progress.begin("measuring distances", "sources", Some(sources.len() as u64))?;
-        let mut scores = if weighted {
+        let mut scores = if weights.are_used() {
             weighted_scores(self, &sources, progress)?
         } else {
             unweighted_scores(self, &sources, progress)?

@@ -225,6 +225,6 @@ impl OriginalReader<'_> {
     }
 }
 
-fn temporary_file_error(source: io::Error) -> Error {
-    Error::io(std::env::temp_dir(), source)
+fn temporary_file_error(cause: io::Error) -> Error {
+    Error::io(std::env::temp_dir(), cause)
 }

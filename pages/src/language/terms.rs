@@ -89,7 +89,7 @@ impl Terms {
         }
 
         let finder = AhoCorasick::new(all_spellings.iter().map(|(spelling, _)| spelling))
-            .map_err(|error| Error::TooManyTerms { source: error.into() })?;
+            .map_err(|error| Error::TooManyTerms { cause: error.into() })?;
         let patterns = exceptions.iter().map(String::as_str).chain([COPYRIGHT_NOTICE]);
         let exceptions = patterns.map(compile_exception).collect::<Result<_, _>>()?;
         Ok(Self {
@@ -220,7 +220,7 @@ fn compile_exception(pattern: &str) -> Result<Regex, Error> {
         .build()
         .map_err(|error| Error::BadException {
             pattern: pattern.to_owned(),
-            source: error.into(),
+            cause: error.into(),
         })
 }
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from linkweave import _native
 from linkweave._columns import is_single, library_of, to_arrow, to_frame_column, to_frame_columns
+from linkweave._file_or_url import is_file_in_list
 from linkweave._html import card
 from linkweave._objects import fields_of, from_objects, portable, side_by_side
 from linkweave.errors import LinkweaveError
@@ -156,16 +157,7 @@ def names_files(table: object) -> bool:
         return False
     if any(isinstance(item, os.PathLike) for item in table[:SAMPLE_ITEMS]):
         return all(isinstance(item, str | os.PathLike) for item in table)
-    return all(map(_is_plainly_file, table))
-
-
-def _is_plainly_file(item: object) -> bool:
-    if not isinstance(item, str):
-        return False
-    if "://" in item or not (_native.is_table_name(item) or item.lower().endswith(".txt")):
-        return False
-    # `data.gov/list.csv` is a URL, unless there is such a file.
-    return os.path.isfile(expanded(item)) or not _native.has_known_suffix(item)  # noqa: PTH113
+    return all(map(is_file_in_list, table))
 
 
 def _native_types(types: Types) -> str | list[tuple[str, str]] | None:

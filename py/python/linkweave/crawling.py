@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from linkweave import _defaults, _native
 from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
+from linkweave._file_or_url import names_a_table
 from linkweave._html import card
 from linkweave._settings import request_of, say_pace, true_or_false
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
@@ -50,19 +50,6 @@ class Crawl:
 
     def _repr_html_(self) -> str:
         return card(self, self.pages.select("url", "depth", "outcome", "title", "error"))
-
-
-def names_a_table(text: str) -> bool:
-    """Whether a text is the path of a table, and not a URL. `seeds.csv` could be either."""
-    return os.path.isfile(text) or has_table_ending(text)  # noqa: PTH113
-
-
-def has_table_ending(text: str) -> bool:
-    """Whether a text looks like the name of a table's file, whether or not that file exists."""
-    is_url = "://" in text or "@" in text
-    is_table = _native.is_table_name(text) or text.lower().endswith(".txt")
-    # `.zip` is also a top-level domain.
-    return is_table and not is_url and not text.lower().endswith(".zip")
 
 
 def scope_of(scope: str | TableLike | Matcher | None) -> Matcher | None:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from linkweave import _defaults, _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
+from linkweave._file_or_url import is_url
 from linkweave._settings import (
     exception_patterns,
     request_of,
@@ -22,7 +23,6 @@ from linkweave._settings import (
     whole_number_or_none,
 )
 from linkweave._tables import Path, Source, TableLike, expanded, frame, require_file, source_of
-from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
 from linkweave.graph import Graph
 
@@ -317,14 +317,6 @@ def graph(datadir: Path, area: str | None = None) -> Graph:
             and `area`.
     """
     return Graph(_native.scraped_graph(expanded(datadir), area))
-
-
-def is_url(text: str) -> bool:
-    """Whether a text is a seed, rather than the name of a file or a folder of them."""
-    if names_a_table(text) or os.path.exists(expanded(text)):  # noqa: PTH110
-        return False
-    host = text.partition("/")[0]
-    return "://" in text or ("." in host.strip(".") and "*" not in host)
 
 
 def _seeds(links: TableLike) -> Source:

@@ -6,12 +6,12 @@ mod questions;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use linkweave::Job;
 use linkweave::corpus::tables::{self, Batches};
 use linkweave::corpus::{
     self, Change, CodeOptions, EntityId, GraphFilter, JobId, Period, Search, StepId, category, watch, words,
 };
 use linkweave::table::Table;
+use linkweave::{Job, WarningKind};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
@@ -20,7 +20,7 @@ use crate::error::exception;
 use crate::network::Network;
 use crate::run::{run, run_until_interrupted};
 use crate::warc::WarcFiles;
-use crate::wording::take_warnings;
+use crate::wording::{of_warning, take_warnings};
 use arguments::{
     Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, WarcRequest, boundary,
     job_choice, saved_page, statuses,
@@ -71,7 +71,8 @@ impl Corpus {
         self.call(py, |corpus| Ok(work(corpus)?)).map(report)
     }
 
-    /// For a call that adds to the corpus. The user means the corpus to exist, so it gets its file even if the call fails.
+    /// For a call that adds to the corpus. The user means the corpus to exist, so it gets its file even if the call
+    /// fails.
     fn with_file<T: Send>(
         &self,
         py: Python<'_>,
@@ -384,9 +385,18 @@ impl Corpus {
         })
     }
 
-    fn at(&self, py: Python<'_>, time: u64, since: Option<u64>) -> PyResult<Self> {
+    /// Gives the corpus in a period, and the warnings. A caller that explains an empty period itself can ask for no
+    /// warning of that.
+    fn at(&self, py: Python<'_>, time: u64, since: Option<u64>, warns_if_empty: bool) -> PyResult<(Self, Vec<String>)> {
         let period = with(Period::until(system_time(time)), since.map(system_time), Period::since);
-        self.call(py, |corpus| Ok(Self(corpus.at(period)?)))
+        let (then, mut warnings) = run(py, |job| {
+            let then = watch(&self.0, job, |corpus| Ok(corpus.at(period)?))?;
+            Ok((then, job.take_warnings()))
+        })?;
+        if !warns_if_empty {
+            warnings.retain(|warning| *warning.kind() != WarningKind::Corpus(corpus::Warning::EmptyPeriod));
+        }
+        Ok((Self(then), warnings.iter().map(of_warning).collect()))
     }
 
     fn changes_since(

@@ -6,9 +6,9 @@ use linkweave_corpus::{Change, Coding, Corpus, Lookup};
 use super::directory::{Directory, RowKeys};
 use super::tag_columns::{RowTags, default_tag_columns, find_columns, is_among, unguarded};
 use super::watch::{at_row, watch};
-use crate::job::{Cases, quoted};
 use crate::table::{Input, Layout, Role, Texts, as_text};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::{Cases, Message};
+use crate::{Case, ColumnFault, ColumnRole, Job, Result, WarningKind};
 
 /// The usual names of a column of URLs.
 const URL_COLUMNS: &[&str] = &["url", "link", "prefix", "homepage", "website"];
@@ -59,10 +59,11 @@ impl CodeOptions {
 ///
 /// # Errors
 ///
-/// [`Error::Column`] if a column is missing, and [`Error::Input`] for a row whose entity is unknown or in doubt.
-/// It also fails if the table cannot be read or the corpus cannot be written. Nothing is changed then.
+/// [`Error::ColumnNotFound`](crate::Error::ColumnNotFound) if a column is missing, and
+/// [`Error::Input`](crate::Error::Input) for a row whose entity is unknown or in doubt. It also fails if the table
+/// cannot be read or the corpus cannot be written. Nothing is changed then.
 pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job) -> Result<Change> {
-    let role = Role::new("the entities' ids", options.id_column.as_deref(), KEY_COLUMNS).of_urls();
+    let role = Role::new(ColumnRole::EntityIds, options.id_column.as_deref(), KEY_COLUMNS).of_urls();
     let reader = input.open(&[role], job)?;
     let key_column = reader.layout.find(role)?;
     let loaded = reader.load(job)?;
@@ -75,11 +76,15 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
     let directory = Directory::new(corpus, &keys)?;
     let is_by_name = is_among(&["name"], &layout.columns[key_column]);
     if !is_by_name && let Some((row, cause)) = directory.first_doubt(&keys) {
-        let fault = |advice: &str| layout.fault(loaded.row_number(row), format!("{cause}; {advice}"));
+        let number = loaded.row_number(row);
         if options.id_column.is_none() {
-            return Err(fault("say which column tells the entities"));
+            return Err(layout.fault(number, format!("{cause}; say which column tells the entities")));
         }
-        job.warn(WarningKind::Assumed, fault("the ids were followed, as you asked"));
+        let text = format!("{cause}; the ids were followed, as you asked");
+        job.warn(
+            WarningKind::Assumed,
+            Message::about_row(&layout.name, layout.case(number), text),
+        );
     }
 
     let mut codings = Vec::new();
@@ -96,7 +101,7 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
             directory.lookup(key)
         };
         if options.skips_unknown && directory.find(&entity).is_none() {
-            unknown.add(|| quoted(key));
+            unknown.add(|| Case::quoted(key));
         } else {
             codings.push(Coding::new(entity, tags));
             coded_rows.push(row);
@@ -118,11 +123,8 @@ fn code_columns(layout: &Layout, key_column: usize, options: &CodeOptions) -> Re
         None => default_tag_columns(&layout.columns, &[key_column]),
     };
     if columns.is_empty() {
-        let key = quoted(&layout.columns[key_column]);
-        return Err(Error::Column(format!(
-            "{}: there is no column of codes beside {key}",
-            layout.name
-        )));
+        let key = layout.columns[key_column].clone();
+        return Err(ColumnFault::NoTags { key }.in_table(&layout.name, &layout.columns));
     }
     Ok(columns)
 }

@@ -19,7 +19,7 @@ use crate::job::counted;
 use crate::network::Look;
 use crate::table::build::texts;
 use crate::table::{Output, Table};
-use crate::{Error, Job, Result};
+use crate::{ArgumentFault, Error, Job, Result};
 
 /// What an export wrote. It displays as one line.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,9 +59,8 @@ type Cells = [Value; COLUMNS.len()];
 /// [`Error::Argument`] for any other extension, or if `path` is the corpus itself. It also fails if the corpus has
 /// no file or cannot be read, or if `path` cannot be written.
 pub fn export(corpus: &Corpus, path: &Path, statuses: &[Status], job: &Job) -> Result<Exported> {
-    let refused = |cause: &str| Err(Error::Argument(format!("{}: {cause}", path.display())));
     if path.canonicalize().is_ok_and(|path| path == corpus.path()) {
-        return refused("this is the corpus itself");
+        return Err(ArgumentFault::ExportOverCorpus(path.to_owned()).into());
     }
     // An empty export must not take the place of an older one, only because the corpus's path was mistyped.
     std::fs::metadata(corpus.path()).map_err(|error| Error::io(corpus.path().display(), error))?;
@@ -83,7 +82,14 @@ pub fn export(corpus: &Corpus, path: &Path, statuses: &[Status], job: &Job) -> R
                 let document = hyphe_document(&entities, rows(corpus, &entities)?);
                 Output::file(path)?.write_whole(document.to_string().as_bytes())?;
             }
-            _ => return refused("the name must end in .csv, .tsv, .json, .gexf or .graphml"),
+            _ => {
+                let endings = &[".csv", ".tsv", ".json", ".gexf", ".graphml"];
+                return Err(ArgumentFault::UnknownEnding {
+                    path: path.to_owned(),
+                    endings,
+                }
+                .into());
+            }
         }
         Ok(Exported {
             path: path.to_owned(),

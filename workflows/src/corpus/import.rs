@@ -12,11 +12,12 @@ use super::hyphe::TAG_ENDING;
 use super::import_json;
 use super::tag_columns::{RowTags, joined, unguarded};
 use super::watch::{at_row, watch};
-use crate::job::{Cases, quoted};
+use crate::job::quoted;
 use crate::network::Network;
 use crate::table::build::{numbers, texts};
 use crate::table::{Input, Layout, Loaded, Role, Table, find_column};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, ColumnRole, Error, Job, Result, WarningKind};
 
 /// The words for "true", as Hyphe writes it and as spreadsheets save it again.
 const TRUE: [&str; 6] = ["true", "1", "yes", "vrai", "wahr", "verdadero"];
@@ -75,7 +76,7 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
     for node in graph.ids().iter() {
         positions.push(rows.get(node).copied());
         if !rows.contains_key(node) {
-            unknown.add(|| quoted(node));
+            unknown.add(|| Case::quoted(node));
         }
     }
     if !positions.is_empty() && positions.iter().all(Option::is_none) {
@@ -109,7 +110,7 @@ fn read(mut input: Input, job: &Job) -> Result<Export> {
         input = Input::table(path.display().to_string(), import_json::read_table(path, job)?);
         is_from_spreadsheet = false;
     }
-    let role = Role::new("the prefixes", None, PREFIX_COLUMNS);
+    let role = Role::new(ColumnRole::ImportedPrefixes, None, PREFIX_COLUMNS);
     let reader = input.open(&[role], job)?;
     let prefix_column = reader.layout.find(role)?;
     let loaded = reader.load(job)?;
@@ -125,7 +126,7 @@ fn read(mut input: Input, job: &Job) -> Result<Export> {
         if !id.is_empty() && !seen.insert(id.clone()) {
             return Err(layout.fault(number, format!("the id {} is also that of an earlier row", quoted(id))));
         }
-        let refuse = |text: &str| unreadable.add(|| format!("{} ({})", quoted(text), layout.row_name(number)));
+        let refuse = |text: &str| unreadable.add(|| layout.case(number).with_cell(text));
         let prefixes = read_prefixes(&columns.prefixes[row], refuse);
         entities.push(
             columns

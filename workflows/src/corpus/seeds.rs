@@ -8,10 +8,10 @@ use linkweave_corpus::{Boundary, Change, Corpus, EntityId, Pasted, Proposal, See
 use super::columns::named;
 use super::tag_columns::{RowTags, default_tag_columns, find_columns, joined};
 use super::watch::{at_row, watch};
-use crate::job::{Cases, quoted};
 use crate::table::build::{numbers, texts};
 use crate::table::{Input, Loaded, Role, Table, as_text, find_column, free_name, text_array};
-use crate::{Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, ColumnRole, Job, Result, WarningKind};
 
 const PROPOSAL_COLUMNS: [&str; 6] = ["url", "stems", "boundary", "name", "entity", "note"];
 
@@ -109,7 +109,7 @@ struct SeedTable {
 
 impl SeedTable {
     fn read(urls: Urls, options: &AddOptions, job: &Job) -> Result<Self> {
-        let role = Role::new("the URLs", options.column.as_deref(), URL_COLUMNS).of_urls();
+        let role = Role::new(ColumnRole::Seeds, options.column.as_deref(), URL_COLUMNS).of_urls();
         let input = match urls {
             Urls::Table(input) => input,
             Urls::Text(text) => Input::table("the URLs", table_of_text(&text, job)?),
@@ -162,9 +162,9 @@ fn table_of_text(text: &str, job: &Job) -> Result<Table> {
     let pasted = Pasted::read(text);
     let mut skipped = Cases::default();
     for line in pasted.other_lines {
-        skipped.add(|| quoted(line));
+        skipped.add(|| Case::quoted(line));
     }
-    skipped.report(job, WarningKind::Skipped, "the text", "line", "with no URL");
+    skipped.report_under(job, WarningKind::Skipped, "the text", "line", "with no URL");
     Table::from_columns([("url", text_array(pasted.urls))])
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use arrow_array::LargeListArray;
 use arrow_array::types::Int64Type;
+use arrow_schema::ArrowError;
 use linkweave_corpus::{
     ArchiveCheck, ArchiveTarget, Boundary, CrawlJob, EntityList, EntityTies, Link, Outcome, Overview, Page, Rows,
     StartPageCheck, Status, Step, StoredCapture,
@@ -13,10 +14,10 @@ use linkweave_corpus::{
 
 pub use super::batches::Batches;
 use super::columns::{self, of_times};
+use crate::Result;
 use crate::job::grouped;
 use crate::table::Table;
 use crate::table::build::{flags, lists, numbers, texts, times};
-use crate::{Error, Result};
 
 const PAGES_IN_A_BATCH: usize = 1 << 10;
 const LINKS_IN_A_BATCH: usize = 1 << 14;
@@ -142,7 +143,7 @@ pub fn history(steps: &[Step]) -> Result<Table> {
         .map(|step| step.plan.as_ref().map(serde_json::to_string).transpose());
     let settings: Vec<_> = settings
         .collect::<Result<_, _>>()
-        .map_err(|cause| Error::Argument(cause.to_string()))?;
+        .map_err(|cause| ArrowError::JsonError(cause.to_string()))?;
     Table::from_columns([
         ("step", numbers(steps.iter().map(|step| Some(step.id)))),
         ("time", of_times(steps.iter().map(|step| Some(step.time)))),

@@ -39,8 +39,9 @@ impl From<corpus::Error> for Error {
             FileFault::ReadOnly => refused(ErrorKind::PermissionDenied),
             FileFault::DiskFull => refused(ErrorKind::StorageFull),
             FileFault::Unusable => refused(ErrorKind::Other),
-            FileFault::Busy | FileFault::BeingCrawled => Self::Busy(format!("{}: {fault}", path.display())),
-            FileFault::Closed | FileFault::Forked => Self::Corpus(corpus::Error::File { path, fault }),
+            FileFault::Busy | FileFault::BeingCrawled | FileFault::Closed | FileFault::Forked => {
+                Self::Corpus(corpus::Error::File { path, fault })
+            }
             _ => Self::input(path.display(), fault),
         }
     }

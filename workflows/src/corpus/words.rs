@@ -13,7 +13,7 @@ use crate::table::build::{numbers, texts};
 use crate::table::{Input, Table, free_name};
 use crate::topics::areas;
 use crate::topics::ids::PassageIds;
-use crate::{Error, Job, Result, WarningKind};
+use crate::{ArgumentFault, Job, Result, WarningKind};
 
 const OF_PASSAGES: [&str; 10] = [
     "id",
@@ -42,15 +42,11 @@ impl Topic {
     ///
     /// # Errors
     ///
-    /// [`Error::Argument`] if there is no term, or if a term or an exception cannot be used.
+    /// [`Error::Argument`](crate::Error::Argument) if there is no term, or if a term or an exception cannot be used.
     pub fn new(area: Option<String>, terms: &[String], exceptions: &[String], job: &Job) -> Result<Self> {
         let terms = Terms::new(terms, exceptions)?;
         if let Some(term) = terms.list().iter().find(|term| term.contains("???")) {
-            let advice = "its letters were lost when its file was saved, so save that as UTF-8";
-            return Err(Error::Argument(format!(
-                "cannot use the term {}: {advice}",
-                quoted(term)
-            )));
+            return Err(ArgumentFault::DamagedTerm(term.clone()).into());
         }
         let looks_like_several = |term: &&String| [" OR ", " AND ", ", "].iter().any(|sign| term.contains(sign));
         if let Some(term) = terms.list().iter().find(looks_like_several) {
@@ -58,10 +54,7 @@ impl Topic {
             job.warn(WarningKind::Assumed, message);
         }
         if terms.list().is_empty() {
-            let whose = area
-                .map(|area| format!(" for the area {}", quoted(&area)))
-                .unwrap_or_default();
-            return Err(Error::Argument(format!("there is no term{whose}")));
+            return Err(ArgumentFault::NoTerm { area }.into());
         }
         Ok(Self {
             area,

@@ -6,15 +6,16 @@ use linkweave_lru::page_url;
 use linkweave_pages::{MANY_WALLS, Outcome, Url, asks_for_a_login, without_credentials};
 
 use super::rows::Row;
-use crate::job::{Cases, counted};
-use crate::{Job, WarningKind};
+use crate::job::counted;
+use crate::warning::Cases;
+use crate::{Case, Job, WarningKind};
 
 pub(super) fn warn_of_budgets(over_budget: &[(String, usize)], job: &Job) {
     let mut cut = Cases::default();
     for (site, count) in over_budget {
-        cut.add(|| format!("{site}, with {} left", counted(*count as u64, "known page")));
+        cut.add(|| Case::of(site).followed_by(format!(", with {} left", counted(*count, "known page"))));
     }
-    cut.report(
+    cut.report_under(
         job,
         WarningKind::IncompleteCrawl,
         "the crawl",
@@ -38,12 +39,13 @@ pub(super) fn warn_of_start_pages(
         let route = crawl.route(url.as_str());
         let end = route.destination();
         if let Some(error) = route.pages().iter().find_map(|hop| by_url.get(hop)?.error.as_ref()) {
-            without_page.add(|| format!("{url} ({error})"));
+            without_page.add(|| Case::of(&url).because(error));
         } else if end != url.as_str() && !by_url.contains_key(end) && Url::parse(end).is_ok_and(is_outside) {
-            without_page.add(|| format!("{url} (it redirects to {end}, which is out of scope or a file)"));
+            without_page
+                .add(|| Case::of(&url).because(format!("it redirects to {end}, which is out of scope or a file")));
         }
     }
-    without_page.report(
+    without_page.report_under(
         job,
         WarningKind::IncompleteCrawl,
         "the crawl",
@@ -57,13 +59,13 @@ pub(super) fn warn_of_linked_pages(rows: &[Row], job: &Job) {
     let mut walled = Cases::default();
     for row in rows.iter().filter(|row| row.depth != Some(0)) {
         if row.is_transient {
-            missed.add(|| format!("{} ({})", row.url, row.outcome.name()));
+            missed.add(|| Case::of(&row.url).because(row.outcome.name()));
         }
         if row.outcome == Outcome::Wall && !asks_for_a_login(&row.url) {
-            walled.add(|| row.url.clone());
+            walled.add(|| Case::of(&row.url));
         }
     }
-    missed.report(
+    missed.report_under(
         job,
         WarningKind::IncompleteCrawl,
         "the crawl is incomplete",
@@ -71,7 +73,7 @@ pub(super) fn warn_of_linked_pages(rows: &[Row], job: &Job) {
         "failed for a reason that may pass",
     );
     if walled.count >= MANY_WALLS as u64 {
-        walled.report(
+        walled.report_under(
             job,
             WarningKind::IncompleteCrawl,
             "the crawl is incomplete",

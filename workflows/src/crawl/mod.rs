@@ -3,7 +3,6 @@
 mod cache;
 mod gaps;
 mod links;
-
 mod pages;
 mod progress;
 mod resolve;
@@ -22,11 +21,10 @@ pub use run::{Crawl, crawl, crawl_with_text};
 pub use start_pages::start_pages;
 pub use summary::CrawlSummary;
 
-/// Fails if the options name a web archive. The results of `caller` have no place for an archive's dates.
-pub(crate) fn refuse_archive(options: &linkweave_crawl_core::Options, caller: &str) -> crate::Result<()> {
-    if !options.is_for_an_archive() {
-        return Ok(());
+/// Fails if the options name a web archive. It is for the jobs whose results have no place for an archive's dates.
+pub(crate) fn refuse_archive(options: &linkweave_crawl_core::Options) -> crate::Result<()> {
+    if options.is_for_an_archive() {
+        return Err(crate::ArgumentFault::NotForWebArchives.into());
     }
-    let message = format!("{caller} reads only the live web. Leave out the options `archive`, `at` and `window`");
-    Err(crate::Error::Argument(message))
+    Ok(())
 }

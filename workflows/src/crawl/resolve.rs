@@ -16,9 +16,10 @@ use linkweave_prefix_trie::UrlMatcher;
 
 use super::cache::Cache;
 use super::progress::CrawlProgress;
-use crate::job::{Cases, counted, grouped};
+use crate::job::{counted, grouped};
 use crate::table::{Texts, as_text};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{ArgumentFault, Case, Error, Job, Result, WarningKind};
 
 /// A column with its short links resolved.
 #[derive(Debug, Clone)]
@@ -132,7 +133,7 @@ struct Resolver {
 
 impl Resolver {
     fn new(shorteners: &[String], cache: Option<&Path>) -> Result<Self> {
-        let shorteners = UrlMatcher::new(shorteners).map_err(|error| Error::Argument(error.to_string()))?;
+        let shorteners = UrlMatcher::new(shorteners).map_err(ArgumentFault::UnreadablePrefix)?;
         let (steps, cache) = cache.map(Cache::open).transpose()?.unzip();
         let steps = steps.unwrap_or_default();
         Ok(Self {
@@ -162,7 +163,7 @@ impl Resolver {
 
     /// Requests the links. It gives `Break` if it was stopped before it had asked them all.
     fn ask(&mut self, links: Vec<Url>, options: Options, job: &Job) -> Result<ControlFlow<()>> {
-        super::refuse_archive(&options, "resolve")?;
+        super::refuse_archive(&options)?;
         let options = options.depth(0).max_pages(None).vouch_for(links.iter().cloned());
         let crawler = Crawler::new(&options, &links)?;
         let progress = CrawlProgress::new("resolving", job);
@@ -230,12 +231,12 @@ impl Resolver {
         for (url, error) in &self.asked {
             let route = self.route(url);
             if let Some(failure) = route.failure(|url| url) {
-                failed.add(|| format!("{url} ({})", failure.message));
+                failed.add(|| Case::of(url).because(&failure.message));
             } else if route.last() == url {
-                failed.add(|| format!("{url} ({})", error.as_deref().unwrap_or("it does not redirect")));
+                failed.add(|| Case::of(url).because(error.as_deref().unwrap_or("it does not redirect")));
             }
         }
-        failed.report(
+        failed.report_under(
             job,
             WarningKind::IncompleteCrawl,
             "the column",

@@ -17,7 +17,7 @@ use super::rows::{self, Row};
 use super::spool::{Span, Spool};
 use super::summary::CrawlSummary;
 use crate::join::Entities;
-use crate::{Error, Job, Result, WarningKind};
+use crate::{ArgumentFault, Job, Result, WarningKind};
 
 /// What a crawl found.
 #[derive(Debug)]
@@ -64,7 +64,7 @@ fn run(
     job: &Job,
 ) -> Result<Crawl> {
     let own_sites = UrlMatcher::new(start_pages.iter().map(|url| url.origin().ascii_serialization()));
-    let own_sites = own_sites.map_err(|error| Error::Argument(error.to_string()))?;
+    let own_sites = own_sites.map_err(ArgumentFault::UnreadablePrefix)?;
     let matcher = scope.map_or(&own_sites, Entities::matcher);
     let in_scope = |url: &Url| matcher.find_live(url.as_str()).is_some();
     let scoped = ScopedCrawl::new(start_pages.to_vec(), in_scope)

@@ -5,7 +5,7 @@ use linkweave_pages::Url;
 
 use crate::join::for_each_url;
 use crate::table::{Input, Items, Role};
-use crate::{Job, Result};
+use crate::{ColumnRole, Job, Result};
 
 const USUAL_COLUMNS: &[&[&str]] = &[
     &["url", "urls", "link", "startpage", "seed"],
@@ -18,7 +18,7 @@ const USUAL_COLUMNS: &[&[&str]] = &[
 ///
 /// Fails if the table cannot be read, if it has no such column, or if a cell is no URL.
 pub fn start_pages(input: Input, column: Option<&str>, job: &Job) -> Result<Vec<Url>> {
-    let role = Role::new("the start pages", column, USUAL_COLUMNS).of_urls();
+    let role = Role::new(ColumnRole::StartPages, column, USUAL_COLUMNS).of_urls();
     let reader = input.open(&[role], job)?;
     let column = reader.layout.find(role)?;
     let loaded = reader.load(job)?;
@@ -37,7 +37,7 @@ pub fn start_pages(input: Input, column: Option<&str>, job: &Job) -> Result<Vec<
                 Err(cause) => {
                     // The cell is not shown, since it may hold a password.
                     let cause = format!("cannot read the start page: {cause}");
-                    return Err(loaded.layout.fault(loaded.row_number(row), cause));
+                    return Err(loaded.layout.cell_fault(loaded.row_number(row), column, cause));
                 }
             }
         }

@@ -63,6 +63,7 @@ impl fmt::Display for Position {
 pub(crate) struct Fault {
     pub kind: InputFault,
     pub cause: String,
+    pub column: Option<String>,
     pub advice: Option<Advice>,
 }
 
@@ -71,6 +72,7 @@ impl Fault {
         Self {
             kind,
             cause: cause.to_string(),
+            column: None,
             advice: None,
         }
     }
@@ -88,9 +90,15 @@ impl Fault {
         self
     }
 
-    /// Adds the name of a column to the cause.
+    /// Notes the column, and names it in the cause.
     pub fn in_column(mut self, column: &str) -> Self {
         self.cause = format!("in the column {}, {}", quoted(column), self.cause);
+        self.of_column(column)
+    }
+
+    /// Notes the column, for a cause that already says which cell is meant.
+    pub fn of_column(mut self, column: &str) -> Self {
+        self.column = Some(column.to_owned());
         self
     }
 
@@ -108,6 +116,7 @@ impl Fault {
         Error::Input {
             name,
             position,
+            column: self.column,
             fault: self.kind,
             cause: self.cause,
             advice: self.advice,

@@ -1,24 +1,30 @@
 //! Why a job failed.
 
+mod argument;
 mod column;
 mod input;
+mod node;
 
+use std::path::PathBuf;
 use std::{fmt, io};
 
 use crate::Advice;
 use crate::advice::with_advice;
 use crate::job::quoted;
 use crate::join::Conflicts;
-pub use column::ColumnFault;
+pub use argument::ArgumentFault;
+pub use column::{ColumnFault, ColumnRole};
 pub(crate) use input::Fault;
 pub use input::{InputFault, Position};
+pub use node::Candidate;
 
 /// The result of a job.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a job failed.
 ///
-/// An error displays as its [`message`](Self::message), followed by its [`advice`](Self::advice) if it has any.
+/// An error displays as its [`message`](Self::message), followed by its [`advice`](Self::advice) if it has any. The
+/// message includes the cause, so there is no need to print a chain of sources.
 ///
 /// ```
 /// use linkweave::table::Input;
@@ -42,7 +48,8 @@ pub enum Error {
         /// The file.
         name: String,
         /// The system's error.
-        source: io::Error,
+        // As a raw name, it is not also the error's `source()`, which a report would print a second time.
+        r#source: io::Error,
     },
     /// A table or file holds something that cannot be used.
     #[error("{}", self.message_with_advice())]
@@ -52,6 +59,8 @@ pub enum Error {
         name: String,
         /// The line or the row, if the fault is in a known one.
         position: Option<Position>,
+        /// The column, if the fault is in a known one.
+        column: Option<String>,
         /// The kind of fault.
         fault: InputFault,
         /// The fault in words.
@@ -72,9 +81,6 @@ pub enum Error {
         /// What may solve it.
         advice: Option<Advice>,
     },
-    /// A table's columns cannot be used, for a reason that the message gives.
-    #[error("{0}")]
-    Column(String),
     /// Several entities claim one prefix, under [`OnConflict::Error`](crate::join::OnConflict::Error).
     #[error("{0}")]
     Conflict(Conflicts),
@@ -86,28 +92,30 @@ pub enum Error {
         name: String,
     },
     /// No node has this id, name or URL.
-    #[error("the graph has no node {}{hint}", quoted(text))]
+    #[error("the graph has no node {}{}", quoted(text), node::nearest(nearest))]
     #[non_exhaustive]
     UnknownNode {
         /// The text that was given.
         text: String,
-        /// The end of the message, which may name some nodes that nearly fit.
-        hint: String,
+        /// The nodes whose names contain that text.
+        nearest: Vec<Candidate>,
     },
     /// Several nodes have this name or URL.
-    #[error("{} fits several nodes. Give the id of one of them: {listed}", quoted(text))]
+    #[error(
+        "{} fits several nodes. Give the id of one of them: {}",
+        quoted(text),
+        node::listed(nodes)
+    )]
     #[non_exhaustive]
     AmbiguousNode {
         /// The text that was given.
         text: String,
         /// The nodes that fit.
-        nodes: Vec<linkweave_linkgraph::Node>,
-        /// The first of those nodes, in words.
-        listed: String,
+        nodes: Vec<Candidate>,
     },
     /// An argument cannot be used.
-    #[error("{0}")]
-    Argument(String),
+    #[error(transparent)]
+    Argument(#[from] ArgumentFault),
     /// A graph algorithm failed.
     #[error(transparent)]
     Graph(linkweave_linkgraph::Error),
@@ -119,9 +127,9 @@ pub enum Error {
     #[cfg(feature = "crawl")]
     #[error(transparent)]
     Pages(linkweave_pages::Error),
-    /// Another program is using the corpus or the file.
-    #[error("{0}")]
-    Busy(String),
+    /// Another scrape is writing to this folder.
+    #[error("{}: another scrape is writing to this folder", .0.display())]
+    FolderInUse(PathBuf),
     /// A corpus refused a call.
     #[cfg(feature = "corpus")]
     #[error(transparent)]
@@ -170,16 +178,16 @@ impl Error {
         Fault::new(InputFault::Other, cause).in_table(name)
     }
 
-    pub(crate) fn io(name: impl fmt::Display, source: io::Error) -> Self {
+    pub(crate) fn io(name: impl fmt::Display, cause: io::Error) -> Self {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
 
         // Decompressors use the same error type as the system, but give no error number.
-        if matches!(source.kind(), UnexpectedEof | InvalidInput | InvalidData) && source.raw_os_error().is_none() {
-            return Fault::damaged(source).in_table(name);
+        if matches!(cause.kind(), UnexpectedEof | InvalidInput | InvalidData) && cause.raw_os_error().is_none() {
+            return Fault::damaged(cause).in_table(name);
         }
         Self::Io {
             name: name.to_string(),
-            source,
+            source: cause,
         }
     }
 
@@ -208,7 +216,7 @@ impl From<linkweave_pages::Error> for Error {
     fn from(error: linkweave_pages::Error) -> Self {
         match error {
             linkweave_pages::Error::BadFile { path, cause } => Self::input(path.display(), cause),
-            linkweave_pages::Error::Io { path, source } => Self::io(path.display(), source),
+            linkweave_pages::Error::Io { path, cause } => Self::io(path.display(), cause),
             linkweave_pages::Error::Interrupted => Self::Interrupted,
             other => Self::Pages(other),
         }

@@ -6,8 +6,9 @@ use linkweave_prefix_trie::Conflict;
 
 use super::Entities;
 use super::identity::{is_id_column, is_naming_column};
-use crate::job::{Cases, counted, list_cases, quoted};
+use crate::job::{counted, quoted};
 use crate::table::as_text;
+use crate::warning::{Cases, Message, list_cases};
 
 /// At most this many claimants of a prefix are described.
 const MAX_CLAIMANTS: usize = 5;
@@ -116,12 +117,21 @@ impl Entities {
     }
 }
 
+impl Conflicts {
+    /// The warning for a job that goes on. `consequence` says what it does with the prefixes.
+    pub(crate) fn message(&self, consequence: &str) -> Message {
+        Message::about(&self.table, format!("{}. {consequence}", self.describe())).counting(self.count as u64)
+    }
+
+    fn describe(&self) -> String {
+        let cases = list_cases(&self.prefixes, self.count as u64);
+        format!("{} claimed by several entities: {cases}", counted(self.count, "prefix"))
+    }
+}
+
 impl fmt::Display for Conflicts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown: Vec<_> = self.prefixes.iter().map(ToString::to_string).collect();
-        let cases = list_cases(&shown, self.count as u64);
-        let count = counted(self.count, "prefix");
-        write!(f, "{}: {count} claimed by several entities: {cases}", self.table)
+        write!(f, "{}: {}", self.table, self.describe())
     }
 }
 

@@ -12,7 +12,7 @@ use super::pairs::Pairs;
 use super::{Counts, Join, Origin, Plan};
 use crate::error::Fault;
 use crate::table::{Batch, Choices, DayOrder, Input, Items, Output, Request, Selection, Table};
-use crate::{Error, Job, Result};
+use crate::{ArgumentFault, Error, Job, Result};
 
 /// Ends each value in the bytes by which a row is counted. No UTF-8 text has this byte.
 const END: u8 = 0xff;
@@ -58,7 +58,7 @@ impl Join {
     pub fn count_by(&self, urls: Input, names: &[impl AsRef<str>], job: &Job) -> Result<(Table, Counts)> {
         let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
         if names.is_empty() {
-            return Err(Error::Argument("name a column to count by".to_owned()));
+            return Err(ArgumentFault::NothingToCountBy.into());
         }
 
         let wanted = self.wanted_names(&names);

@@ -69,8 +69,11 @@ impl Tally {
     pub fn report(self, table: &str, job: &Job) -> Counts {
         if self.prose_cells > 0 {
             let cells = counted(self.prose_cells, "cell");
-            let text = format!("{table}: other text comes before a URL in {cells}");
-            job.warn(WarningKind::Skipped, Message::with_advice(text, Advice::FindUrlsInText));
+            let message = Message::about(table, format!("other text comes before a URL in {cells}"));
+            job.warn(
+                WarningKind::Skipped,
+                message.counting(self.prose_cells).with_advice(Advice::FindUrlsInText),
+            );
         }
         self.counts
     }

@@ -11,7 +11,7 @@ use crate::error::Fault;
 use crate::job::counted;
 use crate::table::{Input, Layout, Loaded, Reader, Request, Role, RowNumbers, Table, find_column, text_array};
 use crate::warning::Message;
-use crate::{Advice, Error, Job, Result, Warning, WarningKind};
+use crate::{Advice, ColumnRole, Error, Job, Result, Warning, WarningKind};
 
 /// The usual names of a column of prefixes. The second list is tried only if no column is in the first.
 pub(crate) const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
@@ -93,10 +93,10 @@ impl Entities {
             distinct_rows,
             first_unnamed,
         } = equal_rows?;
-        if id_column.is_some()
+        if let Some(column) = id_column
             && let Some(row) = first_unnamed
         {
-            return Err(layout.fault(row_numbers.get(row), "the entity has no id"));
+            return Err(layout.cell_fault(row_numbers.get(row), column, "the entity has no id"));
         }
         let (builder, unreadable) = indexed?;
         unreadable.report(job, WarningKind::Skipped, &layout.name, "unreadable prefix", "ignored");
@@ -196,12 +196,11 @@ impl Entities {
             return None;
         }
         let text = format!(
-            "{}: some rows differ only in their prefix, and no column names their entity, so each is a node of its own \
+            "some rows differ only in their prefix, and no column names their entity, so each is a node of its own \
              ({} in all)",
-            self.layout.name,
             counted(self.first_rows.len(), "node"),
         );
-        Some(Message::with_advice(text, Advice::NameIdColumn))
+        Some(Message::about(&self.layout.name, text).with_advice(Advice::NameIdColumn))
     }
 
     /// The warning for a network, if several rows are one entity though no column of ids was given.
@@ -210,19 +209,23 @@ impl Entities {
             return None;
         }
         let text = format!(
-            "{}: {} make {}, as some differ only in their prefix",
-            self.layout.name,
+            "{} make {}, as some differ only in their prefix",
             counted(self.rows.num_rows(), "row"),
             counted(self.first_rows.len(), "node"),
         );
-        let message = Message::with_advice(text, Advice::NameIdColumn);
+        let message = Message::about(&self.layout.name, text).with_advice(Advice::NameIdColumn);
         Some(Warning::new(WarningKind::Assumed, message))
     }
 }
 
 /// Opens a table of entities, and finds its column of prefixes.
 fn open(input: Input, options: &EntityOptions, job: &Job) -> Result<(Reader, usize)> {
-    let role = Role::new("the prefixes", options.prefix_column.as_deref(), USUAL_PREFIX_COLUMNS).of_urls();
+    let role = Role::new(
+        ColumnRole::Prefixes,
+        options.prefix_column.as_deref(),
+        USUAL_PREFIX_COLUMNS,
+    )
+    .of_urls();
     let id_column = options.id_column.as_deref();
     let request = Request {
         roles: &[role],

@@ -4,7 +4,8 @@ use super::period::Period;
 use super::{Join, Origin, Plan};
 use crate::job::quoted;
 use crate::table::{find_column, free_name, is_list, loose_name};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Message;
+use crate::{ArgumentFault, Job, Result, WarningKind};
 
 /// A column to count by.
 pub(super) struct Key {
@@ -115,13 +116,12 @@ impl Plan {
         let entities = &self.join.entities.layout.columns;
         let has_same_name = |origin| matches!(origin, Origin::Right(column) if entities[column] == name);
         if let Some((right_name, _)) = self.columns().find(|&(_, origin)| has_same_name(origin)) {
-            let message = format!(
-                "{}: rows are counted by this table's column {}; that of the entities is {}",
-                self.layout.name,
+            let text = format!(
+                "rows are counted by this table's column {}; that of the entities is {}",
                 quoted(name),
                 quoted(right_name)
             );
-            job.warn(WarningKind::Assumed, message);
+            job.warn(WarningKind::Assumed, Message::about(&self.layout.name, text));
         }
     }
 }
@@ -156,8 +156,7 @@ impl CountableColumns {
             && !self.has(name)
             && self.has(column)
         {
-            let message = format!("a date is cut by :day, :month or :year, not by :{word}");
-            return Err(Error::Argument(message));
+            return Err(ArgumentFault::UnknownPeriod(word.to_owned()).into());
         }
         Ok((find_column("the joined table", &self.names, name)?, period))
     }

@@ -71,8 +71,10 @@ impl Join {
             match options.on_conflict {
                 OnConflict::Error => return Err(Error::Conflict(conflicts)),
                 OnConflict::All if !options.how.is_filter() => {
-                    let message = format!("{conflicts}. Their URLs get a row for each");
-                    job.warn(WarningKind::Conflict, message);
+                    job.warn(
+                        WarningKind::Conflict,
+                        conflicts.message("Their URLs get a row for each"),
+                    );
                 }
                 _ => {}
             }

@@ -6,8 +6,8 @@ use linkweave_lru::{Prefix, prefixes_in};
 use linkweave_prefix_trie::{Error as PrefixError, Refused, UrlMatcher, UrlMatcherBuilder};
 
 use super::EntityOptions;
-use crate::job::{Cases, quoted};
 use crate::table::{Items, Layout, RowNumbers, is_text, text_array};
+use crate::warning::Cases;
 use crate::{Error, Job, Result};
 
 /// How many rows are indexed between two reports of progress.
@@ -69,7 +69,7 @@ impl<'a> PrefixCells<'a> {
                 let PrefixError::Unreadable { cause, .. } = error else {
                     return Err(Error::input(&layout.name, error));
                 };
-                unreadable.add(|| format!("{}, {}: {cause}", layout.row_name(row_numbers.get(row)), quoted(prefix)));
+                unreadable.add(|| layout.case(row_numbers.get(row)).with_cell(prefix).because(cause));
             }
             job.progress().advance(rows.len() as u64)?;
         }

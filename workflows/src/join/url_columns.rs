@@ -5,15 +5,15 @@ use crate::job::quoted;
 use crate::table::{Layout, Role, find_column, is_text, item_type};
 use crate::url_cells::refuse_records;
 use crate::warning::Message;
-use crate::{Advice, Error, Job, Result, WarningKind};
+use crate::{Advice, ColumnRole, Error, Job, Result, WarningKind};
 
 pub(super) fn role(options: &JoinOptions) -> Role<'_> {
     const USUAL: &[&[&str]] = &[&["url", "urls", "link", "links", "href", "uri"], &["foundurl"]];
     let named = options.url_column.as_deref();
     if options.in_text {
-        Role::new("the text", named, &[&["text"]])
+        Role::new(ColumnRole::TextToJoin, named, &[&["text"]])
     } else {
-        Role::new("the URLs", named, USUAL).of_urls()
+        Role::new(ColumnRole::UrlsToJoin, named, USUAL).of_urls()
     }
 }
 
@@ -55,7 +55,7 @@ fn named_columns(layout: &Layout, options: &JoinOptions, job: &Job) -> Result<Ve
             Ok(column) => columns.push(column),
             // JSON has no header. A file in which no post quotes another simply has no field for quotes.
             Err(_) if layout.record_keys.is_some() => {
-                let message = format!("{}: no record has {}", layout.name, quoted(name));
+                let message = Message::about(&layout.name, format!("no record has {}", quoted(name)));
                 job.warn(WarningKind::Unused, message);
             }
             Err(error) => return Err(error),
@@ -78,13 +78,12 @@ fn warn_of_unread_fields(layout: &Layout, column: usize, job: &Job) {
     let Some(field) = fields_of(layout, column).next() else {
         return;
     };
-    let message = format!(
-        "{}: {} is at times an object. Its fields, such as {}, are read only if you name them too",
-        layout.name,
+    let text = format!(
+        "{} is at times an object. Its fields, such as {}, are read only if you name them too",
         quoted(&layout.columns[column]),
         quoted(&layout.columns[field])
     );
-    job.warn(WarningKind::Skipped, message);
+    job.warn(WarningKind::Skipped, Message::about(&layout.name, text));
 }
 
 /// Warns if the URLs are inside a long list, whose items are probably what the user wants as rows.
@@ -95,19 +94,19 @@ fn warn_of_pages_of_posts(layout: &Layout, column: usize, job: &Job) {
         .iter()
         .find(|list| path.starts_with(&format!("{list}.")))
     {
-        let text = format!("{}: each record is one row", layout.name);
+        let message = Message::about(&layout.name, "each record is one row");
         let advice = Advice::UseRecords { list: list.clone() };
-        job.warn(WarningKind::Assumed, Message::with_advice(text, advice));
+        job.warn(WarningKind::Assumed, message.with_advice(advice));
     }
 }
 
 fn warn_of_commas(layout: &Layout, column: usize, job: &Job) {
     if layout.first_cells(column).any(has_comma_before_url) {
-        let text = format!(
-            "{}: a comma or a semicolon comes before a URL in some cells, but only | and white space separate URLs",
-            layout.name
+        let text = "a comma or a semicolon comes before a URL in some cells, but only | and white space separate URLs";
+        job.warn(
+            WarningKind::Assumed,
+            Message::about(&layout.name, text).with_advice(Advice::SplitAtCommas),
         );
-        job.warn(WarningKind::Assumed, Message::with_advice(text, Advice::SplitAtCommas));
     }
 }
 

@@ -6,9 +6,10 @@ use linkweave_linkgraph::dwca::{self, Archive, DEFAULT_TERMS, Report};
 
 use super::LinkOptions;
 use super::link_table::LinkTable;
-use crate::job::{Cases, counted};
+use crate::job::counted;
 use crate::table::Input;
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::{Cases, Message};
+use crate::{Case, Error, Job, Result, WarningKind};
 
 /// How many levels of a folder are searched for `meta.xml`.
 const MAX_META_DEPTH: usize = 3;
@@ -32,14 +33,8 @@ pub fn is_archive(path: &Path, links: &LinkOptions, job: &Job) -> bool {
 }
 
 fn is_table(path: &Path, links: &LinkOptions, job: &Job) -> bool {
-    let earlier = job.take_warnings();
-    let opens = LinkTable::open(Input::path(path), links, job).is_ok();
-    // The table's own warnings are dropped, because they will come again when it is read.
-    job.take_warnings();
-    for warning in earlier {
-        job.warn(warning.kind().clone(), warning);
-    }
-    opens
+    // The table's warnings will come again when it is read.
+    job.without_warnings(|| LinkTable::open(Input::path(path), links, job).is_ok())
 }
 
 pub(super) fn open_archive(path: &Path, job: &Job) -> Result<Archive> {
@@ -47,7 +42,7 @@ pub(super) fn open_archive(path: &Path, job: &Job) -> Result<Archive> {
     let archive = Archive::open(path).map_err(|error| Error::from(error).in_file(path))?;
     let mut skipped = Cases::default();
     for part in archive.skipped() {
-        skipped.add(|| part.to_string());
+        skipped.add(|| Case::of(part));
     }
     let name = path.display().to_string();
     skipped.report(job, WarningKind::Skipped, &name, "part", "of meta.xml skipped");
@@ -74,26 +69,23 @@ pub(super) fn warn_of_absent_terms(archives: &[(PathBuf, Archive)], options: &dw
 }
 
 pub(super) fn warn_of_bad_rows(path: &Path, report: &Report, job: &Job) {
-    let path = path.display();
+    let warn = |kind, count, fault: &str| {
+        let text = format!("{} {fault}", counted(count, "row"));
+        job.warn(kind, Message::about(path.display(), text).counting(count));
+    };
     if let Some(first) = &report.first_short_row {
-        let rows = counted(report.short_rows, "row");
-        let fault = "with fewer fields than described, read as ending in empty ones";
-        job.warn(
-            WarningKind::Assumed,
-            format!("{path}: {rows} {fault}; the first is {first}"),
-        );
+        let fault = format!("with fewer fields than described, read as ending in empty ones; the first is {first}");
+        warn(WarningKind::Assumed, report.short_rows, &fault);
     }
     if let Some(first) = &report.first_wide_row {
-        let rows = counted(report.wide_rows, "row");
-        let fault = "skipped, with more fields than the header";
-        job.warn(
-            WarningKind::Skipped,
-            format!("{path}: {rows} {fault}; the first is {first}"),
-        );
+        let fault = format!("skipped, with more fields than the header; the first is {first}");
+        warn(WarningKind::Skipped, report.wide_rows, &fault);
     }
     if report.orphans > 0 {
-        let rows = counted(report.orphans, "row");
-        let fault = "of extensions skipped for lack of a core id";
-        job.warn(WarningKind::Skipped, format!("{path}: {rows} {fault}"));
+        warn(
+            WarningKind::Skipped,
+            report.orphans,
+            "of extensions skipped for lack of a core id",
+        );
     }
 }

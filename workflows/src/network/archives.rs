@@ -19,6 +19,7 @@ use super::archive_rows::{COLUMNS, LinkRows};
 use super::link_reader::warn_if_none_kept;
 use crate::job::counted;
 use crate::table::{Output, Table, TableWriter, push_row, send};
+use crate::warning::Message;
 use crate::{Error, Job, Result, WarningKind};
 
 /// Text is written to the output once there is this much.
@@ -266,7 +267,7 @@ impl Archives {
 
             if report.links == 0 && self.part.is_none() && self.options.has_default_terms() {
                 let cause = "no record has a value for any of the usual terms. Name the terms that hold its links";
-                job.warn(WarningKind::Empty, format!("{}: {cause}", path.display()));
+                job.warn(WarningKind::Empty, Message::about(path.display(), cause));
             }
             warn_of_bad_rows(path, &report, job);
         }

@@ -13,7 +13,8 @@ use super::computed::{COMPUTED, MEASURES};
 use super::{Column, Network};
 use crate::job::{counted, quoted};
 use crate::table::{Input, Loaded, Role, Table, Texts, as_text, find_column, free_name, is_text};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Message;
+use crate::{ColumnFault, ColumnRole, Error, Job, Result, WarningKind};
 
 const USUAL_ID_COLUMNS: &[&[&str]] = &[&["id"], &["node", "nodeid", "identifier", "key"], &["url"], &["name"]];
 
@@ -27,7 +28,7 @@ pub(super) struct NodeTable {
 
 impl NodeTable {
     pub fn read(input: Input, id_column: Option<&str>, job: &Job) -> Result<Self> {
-        let role = Role::new("the nodes' ids", id_column, USUAL_ID_COLUMNS);
+        let role = Role::new(ColumnRole::NodeIds, id_column, USUAL_ID_COLUMNS);
         let reader = input.open(&[role], job)?;
         let names = &reader.layout.columns;
         let is_first = names.len() == 1 || names.first().is_some_and(|name| name == "id");
@@ -41,7 +42,7 @@ impl NodeTable {
         let mut columns = columns_of(&loaded.table.to_batch()?);
         let (id_field, ids) = columns.remove(id_position);
         let ids = as_text(&ids)?;
-        check_ids(&ids, &loaded)?;
+        check_ids(&ids, &loaded, id_position)?;
         Ok(Self {
             name: loaded.layout.name,
             ids,
@@ -52,16 +53,18 @@ impl NodeTable {
 }
 
 /// Fails at the first id that is empty or repeated.
-fn check_ids(ids: &Texts, loaded: &Loaded) -> Result<()> {
+fn check_ids(ids: &Texts, loaded: &Loaded, column: usize) -> Result<()> {
     let mut first_rows = HashMap::with_capacity(ids.len());
     for (row, id) in ids.iter().map(str::trim).enumerate() {
         if id.is_empty() {
-            return Err(loaded.layout.fault(loaded.row_number(row), "the node has no id"));
+            return Err(loaded
+                .layout
+                .cell_fault(loaded.row_number(row), column, "the node has no id"));
         }
         if let Some(first) = first_rows.insert(id, row) {
             let first = loaded.layout.row_name(loaded.row_number(first));
             let cause = format!("the id {} is also that of {first}", quoted(id));
-            return Err(loaded.layout.fault(loaded.row_number(row), cause));
+            return Err(loaded.layout.cell_fault(loaded.row_number(row), column, cause));
         }
     }
     Ok(())
@@ -108,7 +111,7 @@ impl Network {
             let ids = counted(table.ids.len() as u64, "id");
             let example = quoted(self.graph.ids().get(0));
             let cause = format!("none of its {ids} is in the graph, whose ids are like {example}");
-            job.warn(WarningKind::Unused, format!("{}: {cause}", table.name));
+            job.warn(WarningKind::Unused, Message::about(&table.name, cause));
         }
 
         let mut network = self.clone();
@@ -167,14 +170,13 @@ impl Network {
     ///
     /// # Errors
     ///
-    /// [`Error::Column`] if the nodes have no such attribute. A computed one fails if the job is cancelled, and
+    /// [`Error::ColumnNotFound`] if the nodes have no such attribute. A computed one fails if the job is cancelled, and
     /// `betweenness` and `harmonic` are refused for a very large graph.
     pub fn attribute(&self, name: &str, job: &Job) -> Result<Column> {
         let mut names = self.attribute_names();
         names.extend(self.computed_names());
         if name == "stability" && self.attached_in_any_case(name).is_none() {
-            let cause = "the graph's nodes have no stability yet: attach the communities of several runs first";
-            return Err(Error::Column(cause.into()));
+            return Err(ColumnFault::NoStability.in_table("the graph's nodes", &names));
         }
         let position = find_column("the graph's nodes", &names, name)?;
         match self.attributes.get(position) {

@@ -85,8 +85,9 @@ impl NetworkBuilder {
     ///
     /// # Errors
     ///
-    /// [`Error::Column`](crate::Error::Column) if a column is missing, and [`Error::Input`](crate::Error::Input) for a
-    /// row or a weight that cannot be read. It also fails if the file cannot be read, or if the job is cancelled.
+    /// [`Error::ColumnNotFound`](crate::Error::ColumnNotFound) if a column is missing, and
+    /// [`Error::Input`](crate::Error::Input) for a row or a weight that cannot be read. It also fails if the file
+    /// cannot be read, or if the job is cancelled.
     pub fn add_links(&mut self, input: Input, options: &LinkOptions, job: &Job) -> Result<()> {
         let table = LinkTable::open(input, options, job)?;
         for data_type in table.end_types() {

@@ -4,12 +4,11 @@ use std::sync::{Mutex, PoisonError};
 
 use arrow_array::ArrayRef;
 use hashbrown::HashMap;
-use linkweave_linkgraph::{Betweenness, Leiden, PageRank};
+use linkweave_linkgraph::{Betweenness, Leiden, PageRank, Weights};
 
 use super::Network;
 use super::columns::{floats, integers};
-use crate::job::{counted, quoted};
-use crate::{Error, Job, Result};
+use crate::{ArgumentFault, Job, Result};
 
 /// The attributes that are computed unless the nodes have one of exactly the same name.
 pub(crate) const COMPUTED: [&str; 6] = ["indegree", "outdegree", "degree", "rank", "community", "component"];
@@ -48,7 +47,6 @@ impl Network {
         }
         let graph = &*self.graph;
         let progress = job.progress();
-        let weighted = false;
         let values = match name {
             "indegree" => return Ok(integers(graph.indegrees())),
             "outdegree" => return Ok(integers(graph.outdegrees())),
@@ -62,10 +60,10 @@ impl Network {
             }
             "harmonic" => {
                 self.check_steps(name, MAX_HARMONIC_STEPS)?;
-                floats(graph.harmonic(weighted, progress)?)
+                floats(graph.harmonic(Weights::Ignored, progress)?)
             }
             "hub" | "authority" => {
-                let hits = graph.hits(weighted, progress)?;
+                let hits = graph.hits(Weights::Ignored, progress)?;
                 let hubs = self.cache.keep("hub", floats(hits.hubs));
                 let authorities = self.cache.keep("authority", floats(hits.authorities));
                 if name == "hub" { hubs } else { authorities }
@@ -76,17 +74,12 @@ impl Network {
     }
 
     fn check_steps(&self, name: &str, limit: f64) -> Result<()> {
-        let nodes = self.graph.node_count() as u64;
-        let links = self.graph.link_count() as u64;
+        let nodes = self.graph.node_count();
+        let links = self.graph.link_count();
         if nodes as f64 * links as f64 <= limit {
             return Ok(());
         }
-        let sampling = if name == "betweenness" { ", with samples," } else { "" };
-        Err(Error::Argument(format!(
-            "{} would take very long for {} and {}: work it out yourself{sampling} and attach it to the nodes",
-            quoted(name),
-            counted(nodes, "node"),
-            counted(links, "link"),
-        )))
+        let measure = name.to_owned();
+        Err(ArgumentFault::TooCostly { measure, nodes, links }.into())
     }
 }

@@ -29,10 +29,7 @@ impl EntityNodes {
     /// Warns of what makes the entities doubtful as nodes.
     pub fn new(entities: &Entities, job: &Job) -> Result<Self> {
         if let Some(conflicts) = entities.conflicts() {
-            job.warn(
-                WarningKind::Conflict,
-                format!("{conflicts}. Their pages go to the first"),
-            );
+            job.warn(WarningKind::Conflict, conflicts.message("Their pages go to the first"));
         }
         if let Some(warning) = entities.describe_rows_kept_apart() {
             job.warn(WarningKind::Assumed, warning);

@@ -9,7 +9,7 @@ use super::link_attributes::OWN_COLUMNS;
 use super::picture::color_column;
 use super::{Column, Key, LinkOptions, Look, Network, NetworkBuilder, xml};
 use crate::table::{Input, Output, Table, free_name, guard_formulas, text_array};
-use crate::{Error, Job, Result};
+use crate::{ArgumentFault, Job, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Format {
@@ -78,10 +78,14 @@ impl Network {
                 format.write_table(&guarded.links_with_types()?, out)?;
                 Output::file(nodes_path(path))?.write_table(&guarded.nodes()?)
             }),
-            None => Err(Error::Argument(format!(
-                "{}: the name must end in .gexf, .graphml, .csv or .tsv",
-                path.display()
-            ))),
+            None => {
+                let endings = &[".gexf", ".graphml", ".csv", ".tsv"];
+                Err(ArgumentFault::UnknownEnding {
+                    path: path.to_owned(),
+                    endings,
+                }
+                .into())
+            }
         }
     }
 
@@ -96,7 +100,7 @@ impl Network {
         let name = ["Type", "TYPE", "type"]
             .into_iter()
             .find(|name| !attributes.iter().any(|own| own == name));
-        let name = name.ok_or_else(|| Error::Argument("rename one of the links' attributes called Type".into()))?;
+        let name = name.ok_or(ArgumentFault::TypeColumnTaken)?;
 
         let direction = if self.graph.is_directed() {
             "Directed"

@@ -2,7 +2,7 @@
 
 use arrow_array::UInt32Array;
 use arrow_select::take::take;
-use linkweave_linkgraph::Node;
+use linkweave_linkgraph::{Node, Weights};
 use rayon::prelude::*;
 
 use super::Network;
@@ -81,17 +81,17 @@ impl Network {
     pub fn modularity_p_value(
         &self,
         attribute: &str,
-        weighted: bool,
+        weights: Weights,
         permutations: usize,
         seed: u64,
         job: &Job,
     ) -> Result<f64> {
-        self.check_weights_if(weighted)?;
+        self.check_weights_if(weights.are_used())?;
         let (_, values) = self.attribute(attribute, job)?;
         let group_of = ValueGroups::of(&values)?.group_of;
         Ok(self
             .graph
-            .modularity_p_value(&group_of, weighted, permutations, seed, job.progress())?)
+            .modularity_p_value(&group_of, weights, permutations, seed, job.progress())?)
     }
 
     /// Compares the groups that an attribute's values make. Nodes with no value form a group too.
@@ -99,14 +99,14 @@ impl Network {
     /// # Errors
     ///
     /// As [`attribute`](Self::attribute), or if the weights are used and one is negative.
-    pub fn group_stats(&self, attribute: &str, weighted: bool, job: &Job) -> Result<GroupTables> {
-        self.check_weights_if(weighted)?;
+    pub fn group_stats(&self, attribute: &str, weights: Weights, job: &Job) -> Result<GroupTables> {
+        self.check_weights_if(weights.are_used())?;
         let (_, values) = self.attribute(attribute, job)?;
         let ValueGroups {
             group_of,
             values: labels,
         } = ValueGroups::of(&values)?;
-        let stats = self.graph.group_stats(&group_of, weighted);
+        let stats = self.graph.group_stats(&group_of, weights);
         let groups = || stats.groups.iter();
         let pairs = || stats.pairs.iter();
         let label = |numbers: Vec<u32>| take(&labels, &UInt32Array::from(numbers), None);

@@ -8,9 +8,8 @@ use hashbrown::HashMap;
 use linkweave_linkgraph::{Link, Node};
 
 use super::{Column, Network};
-use crate::job::quoted;
 use crate::table::{Table, as_text, free_name};
-use crate::{Error, Result};
+use crate::{ArgumentFault, Result};
 
 /// The columns of [`Network::links`] that are no attribute.
 pub(super) const OWN_COLUMNS: [&str; 3] = ["source", "target", "weight"];
@@ -64,17 +63,18 @@ impl Network {
     ///
     /// # Errors
     ///
-    /// [`Error::Argument`] if `keep` does not have one value for each row.
+    /// [`Error::Argument`](crate::Error::Argument) if `keep` does not have one value for each row.
     pub fn keep_links(&self, keep: &[bool]) -> Result<Self> {
         let count = self
             .link_attributes
             .as_ref()
             .map_or(self.graph.link_count(), |own| own.rows.len());
         if keep.len() != count {
-            return Err(Error::Argument(format!(
-                "there are {count} links, and a condition for {}",
-                keep.len()
-            )));
+            let fault = ArgumentFault::NotOneConditionPerLink {
+                links: count,
+                conditions: keep.len(),
+            };
+            return Err(fault.into());
         }
         self.with_links_of(self, self.directedness(), |row, link| {
             keep[row].then_some([link.source, link.target])
@@ -153,13 +153,13 @@ impl Network {
         let Some(link) = own.links().find(|link| link.weight < 0.0) else {
             return Ok(());
         };
-        let source = quoted(self.graph.ids().get(link.source));
-        let target = quoted(self.graph.ids().get(link.target));
-        Err(Error::Argument(format!(
-            "this uses the weights, and the link from {source} to {target} has the negative weight {}: \
-             first filter the links by their weight",
-            link.weight
-        )))
+        let ids = self.graph.ids();
+        let fault = ArgumentFault::NegativeWeight {
+            from: ids.get(link.source).to_owned(),
+            to: ids.get(link.target).to_owned(),
+            weight: link.weight,
+        };
+        Err(fault.into())
     }
 
     pub(super) fn check_weights_if(&self, weighted: bool) -> Result<()> {

@@ -1,8 +1,8 @@
 //! How to read a table of links, and which of its columns that comes to.
 
 use super::link_cells::says_undirected;
-use crate::Result;
 use crate::table::{Layout, Role, Row, find_column, is_text};
+use crate::{ColumnRole, Result};
 
 const USUAL_SOURCES: &[&[&str]] = &[
     &["source", "startid", "from", "src", "sourceid"],
@@ -95,11 +95,11 @@ impl LinkOptions {
     }
 
     pub(super) fn source_role(&self) -> Role<'_> {
-        Role::new("the links' sources", self.source.as_deref(), USUAL_SOURCES).of_ends()
+        Role::new(ColumnRole::Sources, self.source.as_deref(), USUAL_SOURCES).of_ends()
     }
 
     pub(super) fn target_role(&self) -> Role<'_> {
-        Role::new("the links' targets", self.target.as_deref(), USUAL_TARGETS).of_ends()
+        Role::new(ColumnRole::Targets, self.target.as_deref(), USUAL_TARGETS).of_ends()
     }
 }
 
@@ -145,7 +145,7 @@ impl LinkColumns {
             columns.types.truncate(1);
         }
         if !options.ignore_weights {
-            let role = Role::new("the weights", options.weight.as_deref(), USUAL_WEIGHTS);
+            let role = Role::new(ColumnRole::Weights, options.weight.as_deref(), USUAL_WEIGHTS);
             columns.weight = role.find_optional(&layout.name, &layout.columns)?;
         }
 
@@ -165,7 +165,7 @@ impl LinkColumns {
             columns.types.clear();
         }
         if options.relations.is_some() {
-            columns.relation = Some(layout.find(Role::new("the links' relations", None, USUAL_RELATIONS))?);
+            columns.relation = Some(layout.find(Role::new(ColumnRole::Relations, None, USUAL_RELATIONS))?);
         }
         Ok(columns)
     }

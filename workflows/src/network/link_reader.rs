@@ -7,8 +7,9 @@ use super::integer_links::IntegerLinks;
 use super::kept::KeptCells;
 use super::link_cells::{numeric_weights, unreadable_weight};
 use super::{LinkColumns, LinkOptions};
-use crate::job::{Cases, quoted};
+use crate::job::quoted;
 use crate::table::{Batch, Decimals, Doubt, Layout, Row, Signs, as_text, is_list, item_type, parse_number};
+use crate::warning::{Cases, Message};
 use crate::{Job, Result, WarningKind};
 
 /// From this number on, a float cannot hold every integer.
@@ -113,7 +114,7 @@ impl<'a> LinkReader<'a> {
         let target = trim_id(row.cell(self.columns.target));
         if source.is_empty() || target.is_empty() {
             if self.source_type.is_missing(source) || self.target_type.is_missing(target) {
-                piece.totals.incomplete.add(|| self.layout.row_name(row.number));
+                piece.totals.incomplete.add(|| self.layout.case(row.number));
             }
             return Ok(());
         }
@@ -163,7 +164,7 @@ impl<'a> LinkReader<'a> {
         };
         let cell = row.cell(column);
         let weight = parse_number(cell, self.decimals)
-            .map_err(|cause| self.layout.fault(row.number, unreadable_weight(cause)))?;
+            .map_err(|cause| self.layout.cell_fault(row.number, column, unreadable_weight(cause)))?;
         if self.decimals != Decimals::Unknown {
             signs.note(row.number, cell);
         }
@@ -184,7 +185,7 @@ impl<'a> LinkReader<'a> {
 
         let sources = cells(self.columns.source);
         let targets = cells(self.columns.target);
-        let mut skip = |row| piece.totals.incomplete.add(|| self.layout.row_name(batch.number(row)));
+        let mut skip = |row| piece.totals.incomplete.add(|| self.layout.case(batch.number(row)));
         if let Some(common_type) = IntegerLinks::common_type(sources.data_type(), targets.data_type())
             && let Some(links) = piece.sink.integer_links()
         {
@@ -218,10 +219,10 @@ impl<'a> LinkReader<'a> {
                     .fault(row, format!("cannot read the weight: {cause}; {advice}")));
             }
             Some(Doubt::Unsettled(row, cause)) => {
-                let row = self.layout.row_name(row);
+                let text = format!("{cause}, and was read as decimals");
                 job.warn(
                     WarningKind::Assumed,
-                    format!("{name}, {row}: {cause}, and was read as decimals"),
+                    Message::about_row(name, self.layout.case(row), text),
                 );
             }
             None => {}
@@ -240,7 +241,7 @@ pub(super) fn warn_if_none_kept(name: &str, kept: usize, relations: Option<&[Str
         let relations = quoted(&relations.join(" or "));
         job.warn(
             WarningKind::Empty,
-            format!("{name}: no link has the relation {relations}"),
+            Message::about(name, format!("no link has the relation {relations}")),
         );
     }
 }

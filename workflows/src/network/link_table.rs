@@ -7,6 +7,7 @@ use super::link_reader::{LinkReader, Piece, Sink, Totals};
 use super::{LinkColumns, LinkOptions};
 use crate::job::quoted;
 use crate::table::{Batch, Input, Layout, Reader, Request, Row, Selection, is_list, is_text, item_type};
+use crate::warning::Message;
 use crate::{Error, Job, Result, WarningKind};
 
 /// A table of links whose columns have been chosen.
@@ -147,6 +148,6 @@ fn warn_of_unnamed_weights(layout: &Layout, columns: &LinkColumns, job: &Job) {
     let has_unnamed_third = layout.columns.iter().take(3).eq(["source", "target", "column_3"]);
     if has_unnamed_third && columns.weight.is_none() && !columns.kept.contains(&2) {
         let cause = "the third column has no name, and is not read; if it holds weights, name it as \"column_3\"";
-        job.warn(WarningKind::Skipped, format!("{}: {cause}", layout.name));
+        job.warn(WarningKind::Skipped, Message::about(&layout.name, cause));
     }
 }

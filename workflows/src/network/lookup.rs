@@ -12,13 +12,9 @@ use linkweave_lru::{Key, Prefix, Rules, actor, domain};
 use linkweave_prefix_trie::Outcome;
 
 use super::Network;
-use crate::job::quoted;
 use crate::join::{Entities, EntityOptions, USUAL_PREFIX_COLUMNS};
 use crate::table::{Input, Table, Texts, as_text, loose_name};
-use crate::{Error, Job, Result};
-
-/// The most nodes that a message lists.
-const LISTED: usize = 5;
+use crate::{Candidate, Error, Job, Result};
 
 /// A shorter text is part of too many names to suggest any.
 const MIN_LETTERS_TO_SUGGEST: usize = 3;
@@ -154,14 +150,10 @@ impl<'a> Finder<'a> {
         match nodes[..] {
             [] => Ok(None),
             [only] => Ok(Some(only)),
-            _ => {
-                let listed = self.listed(&nodes);
-                Err(Error::AmbiguousNode {
-                    text: text.to_owned(),
-                    nodes,
-                    listed,
-                })
-            }
+            _ => Err(Error::AmbiguousNode {
+                text: text.to_owned(),
+                nodes: self.candidates(&nodes),
+            }),
         }
     }
 
@@ -280,34 +272,23 @@ impl<'a> Finder<'a> {
             }
             near.sort_unstable();
         }
-        let advice = if near.is_empty() {
-            String::new()
-        } else {
-            format!("; the nearest: {}", self.listed(&near))
-        };
         Error::UnknownNode {
             text: text.to_owned(),
-            hint: advice.to_string(),
+            nearest: self.candidates(&near),
         }
     }
 
-    fn listed(&self, nodes: &[Node]) -> String {
-        let mut items: Vec<_> = nodes.iter().take(LISTED).map(|&node| self.describe(node)).collect();
-        if nodes.len() > LISTED {
-            items.push("…".to_owned());
+    fn candidates(&self, nodes: &[Node]) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+        for &node in nodes {
+            let name = self.names().map_or("", |names| names.get(node as usize));
+            candidates.push(Candidate {
+                node,
+                id: self.network.graph.ids().get(node).to_owned(),
+                name: (!name.is_empty()).then(|| name.to_owned()),
+            });
         }
-        items.join(", ")
-    }
-
-    /// A node's id, and its name if it has one.
-    fn describe(&self, node: Node) -> String {
-        let id = quoted(self.network.graph.ids().get(node));
-        let name = self.names().map_or("", |names| names.get(node as usize));
-        if name.is_empty() {
-            id
-        } else {
-            format!("{id} ({})", quoted(name))
-        }
+        candidates
     }
 }
 

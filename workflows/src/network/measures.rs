@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int64Array};
-use linkweave_linkgraph::{Betweenness, ForceAtlas2, Leiden, Node, PageRank};
+use linkweave_linkgraph::{Betweenness, ForceAtlas2, Leiden, Node, PageRank, Weights};
 
 use super::Network;
 use super::columns::{ValueGroups, floats, integers};
@@ -50,9 +50,9 @@ impl Network {
     /// # Errors
     ///
     /// Fails if the weights are used and one is negative, or if the job is cancelled.
-    pub fn harmonic(&self, weighted: bool, top: Option<usize>, job: &Job) -> Result<Table> {
-        self.check_weights_if(weighted)?;
-        self.best_first("harmonic", &self.graph.harmonic(weighted, job.progress())?, top)
+    pub fn harmonic(&self, weights: Weights, top: Option<usize>, job: &Job) -> Result<Table> {
+        self.check_weights_if(weights.are_used())?;
+        self.best_first("harmonic", &self.graph.harmonic(weights, job.progress())?, top)
     }
 
     /// The nodes' HITS scores, as `id`, `hub` and `authority`. The best authorities come first.
@@ -60,9 +60,9 @@ impl Network {
     /// # Errors
     ///
     /// As [`harmonic`](Self::harmonic).
-    pub fn hits(&self, weighted: bool, top: Option<usize>, job: &Job) -> Result<Table> {
-        self.check_weights_if(weighted)?;
-        let hits = self.graph.hits(weighted, job.progress())?;
+    pub fn hits(&self, weights: Weights, top: Option<usize>, job: &Job) -> Result<Table> {
+        self.check_weights_if(weights.are_used())?;
+        let hits = self.graph.hits(weights, job.progress())?;
         let nodes = self.graph.best_first(&hits.authorities, top);
         let columns = [
             ("hub", scores_of(&hits.hubs, &nodes)),
@@ -94,11 +94,11 @@ impl Network {
     /// # Errors
     ///
     /// Fails if the weights are used and one is negative.
-    pub fn shortest_path(&self, source: Node, target: Node, weighted: bool) -> Result<Table> {
-        self.check_weights_if(weighted)?;
-        let path = self.graph.shortest_path(source, target, weighted).unwrap_or_default();
+    pub fn shortest_path(&self, source: Node, target: Node, weights: Weights) -> Result<Table> {
+        self.check_weights_if(weights.are_used())?;
+        let path = self.graph.shortest_path(source, target, weights).unwrap_or_default();
         let (nodes, distances): (Vec<_>, Vec<_>) = path.into_iter().unzip();
-        let distances = if weighted {
+        let distances = if weights.are_used() {
             floats(distances)
         } else {
             amounts(distances)
@@ -223,8 +223,14 @@ impl Network {
     ///
     /// As [`attribute`](Self::attribute). It also fails if a value that is taken as a number is none, or if the
     /// weights are used and one is negative.
-    pub fn assortativity(&self, name: &str, numeric: Option<bool>, weighted: bool, job: &Job) -> Result<Assortativity> {
-        self.check_weights_if(weighted)?;
+    pub fn assortativity(
+        &self,
+        name: &str,
+        numeric: Option<bool>,
+        weights: Weights,
+        job: &Job,
+    ) -> Result<Assortativity> {
+        self.check_weights_if(weights.are_used())?;
         let (field, values) = self.attribute(name, job)?;
         let name = field.name();
         let kind = Kind::of(name, self.origin(name).unwrap_or(&values))?;
@@ -232,10 +238,10 @@ impl Network {
         let is_from_user = self.attached(name).is_some() && name != "community";
         let is_a_guess = numeric.is_none() && is_from_user && kind != Kind::Amounts && are_mostly_numbers(&values)?;
         let coefficient = if is_numeric {
-            self.numeric_assortativity(name, weighted, job)?
+            self.numeric_assortativity(name, weights, job)?
         } else {
             self.graph
-                .group_assortativity(&ValueGroups::of(&values)?.group_of, weighted)
+                .group_assortativity(&ValueGroups::of(&values)?.group_of, weights)
         };
         Ok(Assortativity {
             coefficient,
@@ -244,15 +250,15 @@ impl Network {
         })
     }
 
-    fn numeric_assortativity(&self, name: &str, weighted: bool, job: &Job) -> Result<Option<f64>> {
+    fn numeric_assortativity(&self, name: &str, weights: Weights, job: &Job) -> Result<Option<f64>> {
         if name == "degree" && self.attached(name).is_none() && self.graph.is_directed() {
             let as_floats = |degrees: Vec<u32>| degrees.into_iter().map(f64::from).collect::<Vec<_>>();
             let leaving = as_floats(self.graph.outdegrees());
             let arriving = as_floats(self.graph.indegrees());
-            return Ok(self.graph.numeric_assortativity(&leaving, &arriving, weighted));
+            return Ok(self.graph.numeric_assortativity(&leaving, &arriving, weights));
         }
         let numbers = self.scores(name, job)?;
-        Ok(self.graph.numeric_assortativity(&numbers, &numbers, weighted))
+        Ok(self.graph.numeric_assortativity(&numbers, &numbers, weights))
     }
 
     pub(super) fn best_first(&self, name: &str, scores: &[f64], top: Option<usize>) -> Result<Table> {

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
-use crate::job::quoted;
+use crate::{ArgumentFault, Error};
 
 /// Paul Tol's "muted" scheme, which colour-blind readers can tell apart.
 pub const PALETTE: [&str; 9] = [
@@ -97,10 +96,7 @@ impl FromStr for Color {
             let [_, red, green, blue] = number.to_be_bytes();
             return Ok(Self([red, green, blue]));
         }
-        Err(Error::Argument(format!(
-            "{} is not a colour such as #cc6677",
-            quoted(text)
-        )))
+        Err(ArgumentFault::UnreadableColor(text.to_owned()).into())
     }
 }
 

@@ -11,7 +11,7 @@ use super::scales::{Coloring, Key, Scale, own_colors};
 use super::{Column, Look, Network};
 use crate::job::quoted;
 use crate::table::{Table, as_text, text_array};
-use crate::{Error, Job, Result, WarningKind};
+use crate::{ArgumentFault, Job, Result, WarningKind};
 
 /// Beyond this, a layout takes minutes and is made only when asked for.
 const MAX_NODES_FOR_DEFAULT_LAYOUT: usize = 20_000;
@@ -50,9 +50,7 @@ impl Network {
         self.check_weights_if(look.weighted)?;
         let scale = look.node_scale.unwrap_or(1.0);
         if !(0.01..=100.0).contains(&scale) {
-            return Err(Error::Argument(format!(
-                "node_scale must be from 0.01 to 100, not {scale}"
-            )));
+            return Err(ArgumentFault::NodeScaleOutOfRange(scale).into());
         }
         let part = match nodes {
             Some(nodes) => self.subgraph(nodes)?,

@@ -9,7 +9,7 @@ use super::columns::{ValueGroups, as_numbers};
 
 use super::palette::{Color, DIVERGING, PALETTE, Palette, RISING, STATUS_COLORS};
 use crate::table::as_text;
-use crate::{Error, Result};
+use crate::{ArgumentFault, Result};
 
 /// The legend's name for the values that get no colour of their own.
 const OTHERS: &str = "(others)";
@@ -123,13 +123,11 @@ impl Scale<'_> {
     /// The colours of these values.
     pub fn apply(&self, values: &ArrayRef) -> Result<Coloring> {
         if matches!(self.palette, Palette::List(colors) | Palette::Gradient(colors) if colors.is_empty()) {
-            return Err(Error::Argument("the palette has no colour".into()));
+            return Err(ArgumentFault::EmptyPalette.into());
         }
         let (colors, key) = match (self.palette, self.center) {
             (Palette::ByValue(_), Some(_)) => {
-                return Err(Error::Argument(
-                    "a scale with a center needs a list of colours, not one for each value".into(),
-                ));
+                return Err(ArgumentFault::CenterWithColorsByValue.into());
             }
             (Palette::ByValue(given), None) => in_groups(values, given.clone())?,
             (_, Some(_)) => self.in_gradient(values)?,
@@ -166,7 +164,7 @@ impl Scale<'_> {
         let mut high = known.reduce(f64::max).unwrap_or(0.0);
         if let Some(center) = self.center {
             if !center.is_finite() {
-                return Err(Error::Argument(format!("the center must be a number, not {center}")));
+                return Err(ArgumentFault::CenterNotFinite(center).into());
             }
             let reach = (high - center).max(center - low);
             low = center - reach;

@@ -10,10 +10,10 @@ use super::Network;
 use super::columns::{integers, keep_where_absent};
 use super::entity_nodes::EntityNodes;
 use super::link_attributes::Directedness;
-use crate::job::{Cases, counted, grouped, quoted};
 use crate::join::Entities;
 use crate::table::{Table, free_name, text_array};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{ArgumentFault, Case, Error, Job, Result, WarningKind};
 
 /// What a projection needs, to give each end of a two-mode network the identifiers that it had.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,9 +43,7 @@ impl Network {
     /// id such as `ID (source)`. It also fails if the job is cancelled.
     pub fn group_side(&self, entities: &Entities, side: Side, job: &Job) -> Result<(Self, f64)> {
         if !self.graph.is_directed() {
-            return Err(Error::Argument(
-                "an undirected link has no source or target: group both its ends".into(),
-            ));
+            return Err(ArgumentFault::SideOfUndirectedLinks.into());
         }
         self.check_weights()?;
         let mut nodes = EntityNodes::new(entities, job)?;
@@ -106,15 +104,12 @@ impl Network {
             }
             let marked = format!("{id}{mark}");
             if taken.contains(marked.as_str()) {
-                return Err(Error::Argument(format!(
-                    "{} is the id of an entity: rename one",
-                    quoted(&marked)
-                )));
+                return Err(ArgumentFault::IdTaken(marked).into());
             }
-            renamed.add(|| quoted(&marked));
+            renamed.add(|| Case::quoted(&marked));
             numbers[node as usize] = builder.add_node(&marked)?;
         }
-        renamed.report(
+        renamed.report_under(
             job,
             WarningKind::Renamed,
             "the links",
@@ -221,13 +216,8 @@ impl Network {
         let linkgraph::Error::TooManyPairs { limit, hub, degree } = error else {
             return error.into();
         };
-        Error::Argument(format!(
-            "the projection is past the limit of {}. The node {} alone joins {} others. Raise min_shared, leave out \
-             such nodes with max_degree, or raise max_links",
-            counted(limit as u64, "link"),
-            quoted(self.graph.ids().get(hub)),
-            grouped(degree as u64),
-        ))
+        let hub = self.graph.ids().get(hub).to_owned();
+        ArgumentFault::ProjectionTooLarge { limit, hub, degree }.into()
     }
 }
 

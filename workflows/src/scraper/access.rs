@@ -8,6 +8,7 @@ use super::folder::Folder;
 use super::records::Record;
 use super::runs::Site;
 use super::wanted::Wanted;
+use crate::warning::Message;
 use crate::{Job, WarningKind};
 
 pub(super) struct Access {
@@ -31,7 +32,7 @@ impl Access {
             .chain(last);
         let is_trusted = runs.is_empty() || used_records.all(|record| record.is_sealed_by(&key));
         if !is_trusted && let Some(dropped) = stored.distrust(&given) {
-            job.warn(WarningKind::Unused, format!("{}: {dropped}", folder.path.display()));
+            job.warn(WarningKind::Unused, Message::about(folder.path.display(), dropped));
         }
 
         let seeds = seeds_of(sites, &to_fetch);

@@ -13,9 +13,9 @@ use super::names::{escaped, identity};
 use super::records::Format;
 use super::runs::{Page, Site};
 use super::text::{TextKind, TextPage};
-use crate::job::Cases;
 use crate::topics::ids::digest;
-use crate::{Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, Job, Result, WarningKind};
 
 /// A digest of each text that we have written for a site. It is in `records/text/`.
 #[derive(Default, Serialize, Deserialize)]
@@ -93,10 +93,10 @@ impl<'a> TextFile<'a> {
                 if is_edited {
                     text = TextPage::new(page, entry.blocks());
                     if !page.html.is_empty() {
-                        edits.kept.add(|| page.note.url.clone());
+                        edits.kept.add(|| Case::of(&page.note.url));
                     }
                 } else if is_from_original_scraper(entry) && !entry.blocks().is_empty() {
-                    edits.replaced.add(|| page.note.url.clone());
+                    edits.replaced.add(|| Case::of(&page.note.url));
                 }
                 text.notes.clone_from(&entry.notes);
             }
@@ -177,10 +177,11 @@ pub(super) struct Edits {
 impl Edits {
     pub fn report(&self, step: &str, job: &Job) {
         let kept = "left as edited by hand in all_text; to extract one afresh, delete its entry there";
-        self.kept.report(job, WarningKind::Skipped, step, "page", kept);
+        self.kept.report_under(job, WarningKind::Skipped, step, "page", kept);
         let replaced =
             "extracted afresh; the original scraper's text, with any deletions of yours, is in records/replaced";
-        self.replaced.report(job, WarningKind::Assumed, step, "page", replaced);
+        self.replaced
+            .report_under(job, WarningKind::Assumed, step, "page", replaced);
     }
 }
 

@@ -26,6 +26,6 @@ impl Driver for Crawler {
 
 /// The driver for the live web.
 pub(super) fn live(options: &Options, seeds: &[Url]) -> crate::Result<Crawler> {
-    crate::crawl::refuse_archive(options, "the scraper")?;
+    crate::crawl::refuse_archive(options)?;
     Ok(Crawler::new(options, seeds)?.reading_text(true))
 }

@@ -23,11 +23,11 @@ use super::saved::{Saved, SavedPage};
 use super::summary::{FillSummary, Step};
 use super::update::{Change, SiteUpdate};
 use super::wanted::{self, Wanted};
-use crate::job::Cases;
 use crate::table::build::texts;
 use crate::table::{Input, Table};
 use crate::topics::terms;
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, Error, Job, Result, WarningKind};
 
 /// Fetches pages again in random order, and keeps each new copy only if it is better. Then it follows the new copies'
 /// links, as the scrape would have.
@@ -161,7 +161,7 @@ impl Filling {
                 if !saved.is_empty() || (is_chosen && !is_file(page)) {
                     wanted.push(Wanted::new(position, page, saved.last().copied()));
                 } else if is_chosen {
-                    files.add(|| page.note.url.clone());
+                    files.add(|| Case::of(&page.note.url));
                 }
             }
         }
@@ -175,7 +175,7 @@ impl Filling {
             ));
         }
         let fault = "not tried again; their text can be given by hand";
-        files.report(job, WarningKind::Skipped, "fill", "PDF or other file", fault);
+        files.report_under(job, WarningKind::Skipped, "fill", "PDF or other file", fault);
         Ok(wanted)
     }
 
@@ -224,12 +224,12 @@ impl Filling {
         let Some((html, note)) = copy else { return Ok(()) };
 
         if let Some(error) = &note.error {
-            tally.failed.add(|| format!("{} ({error})", page.url));
+            tally.failed.add(|| Case::of(&page.url).because(error));
         }
         if update.offer(page.id, html, note)? {
             tally.summary.improved += 1;
         } else if let Some(saved) = saved {
-            tally.declined.add(|| saved.path.display().to_string());
+            tally.declined.add(|| Case::of(saved.path.display()));
         }
         Ok(())
     }
@@ -266,11 +266,11 @@ struct Tally {
 impl Tally {
     fn report(self, job: &Job) -> Result<Step<FillSummary>> {
         self.failed
-            .report(job, WarningKind::IncompleteCrawl, "fill", "page", "failed again");
+            .report_under(job, WarningKind::IncompleteCrawl, "fill", "page", "failed again");
         self.edits.report("fill", job);
         let fault = "not used, because the saved copy has no text, or has no term while the stored copy has one";
         self.declined
-            .report(job, WarningKind::Skipped, "fill", "saved page", fault);
+            .report_under(job, WarningKind::Skipped, "fill", "saved page", fault);
 
         let (changes, rows): (Vec<_>, Vec<_>) = self.changes.into_iter().unzip();
         let count = |kind| changes.iter().filter(|&&change| change == kind).count() as u64;

@@ -14,11 +14,10 @@ use super::folder::{Folder, HTMLS};
 use super::names::identity;
 use super::note::Note;
 use super::runs::{Page, Site};
-use crate::job::quoted;
 use crate::network::Network;
 use crate::table::Table;
 use crate::table::build::texts;
-use crate::{Error, Job, Result};
+use crate::{ArgumentFault, Job, Result};
 
 /// What a node needs of one kept copy of a page.
 struct ReadPage {
@@ -56,11 +55,11 @@ pub fn graph(datadir: &Path, area: Option<&str>, job: &Job) -> Result<Network> {
     if let Some(area) = area {
         sites.retain(|site| site.area == area);
         if sites.is_empty() {
-            return Err(Error::Argument(format!(
-                "{}: it has no area {}",
-                datadir.display(),
-                quoted(area)
-            )));
+            let fault = ArgumentFault::UnknownArea {
+                folder: datadir.to_owned(),
+                area: area.to_owned(),
+            };
+            return Err(fault.into());
         }
     }
 

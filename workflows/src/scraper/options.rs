@@ -81,7 +81,7 @@ impl ScrapeOptions {
 
     /// The options with their defaults filled in, as they are stored.
     pub(super) fn plan(&self) -> Result<Plan> {
-        crate::crawl::refuse_archive(&self.crawler, "the scraper")?;
+        crate::crawl::refuse_archive(&self.crawler)?;
         let default = Plan::default();
         Ok(Plan {
             settings: self.crawler.clone().over(default.settings).settings()?,

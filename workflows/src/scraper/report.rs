@@ -5,10 +5,10 @@ use linkweave_pages::{MANY_WALLS, Outcome, asks_for_a_login};
 use super::note::Note;
 use super::records::Record;
 use super::summary::{ScrapeSummary, Step};
-use crate::job::Cases;
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts, times};
-use crate::{Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, Job, Result, WarningKind};
 
 struct KeptPage<'a> {
     record: &'a Record,
@@ -31,10 +31,10 @@ pub(super) fn report(records: &[Record], job: &Job) -> Result<Step<ScrapeSummary
     let mut failed = Cases::default();
     for KeptPage { note, .. } in &kept {
         if let Some(error) = &note.error {
-            failed.add(|| format!("{} ({error})", note.url));
+            failed.add(|| Case::of(&note.url).because(error));
         }
     }
-    failed.report(job, WarningKind::IncompleteCrawl, "the scrape", "page", "failed");
+    failed.report_under(job, WarningKind::IncompleteCrawl, "the scrape", "page", "failed");
     warn_of_missed(&missed, job);
 
     let summary = ScrapeSummary {
@@ -55,10 +55,10 @@ fn warn_of_missed(missed: &[&Note], job: &Job) {
     let mut postponed = Cases::default();
     for note in missed {
         if note.is_transient || (has_many_walls && is_walled(note)) {
-            postponed.add(|| format!("{} ({})", note.url, note.outcome.name()));
+            postponed.add(|| Case::of(&note.url).because(note.outcome.name()));
         }
     }
-    postponed.report(
+    postponed.report_under(
         job,
         WarningKind::IncompleteCrawl,
         "the scrape is incomplete",

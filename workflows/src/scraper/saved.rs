@@ -53,7 +53,7 @@ impl SavedPage {
 
     fn read(path: &Path) -> Result<Self> {
         // A capture needs a URL, though the page's own is not known yet. This one is never requested.
-        let placeholder = Url::parse("http://localhost/").map_err(|cause| Error::Argument(cause.to_string()))?;
+        let placeholder = Url::parse("http://localhost/").map_err(|cause| Error::input(path.display(), cause))?;
         let capture = read_saved_page(path, placeholder)?;
         let mut html = capture
             .document()

@@ -6,9 +6,9 @@ use hashbrown::HashMap;
 
 use super::seeds::Entry;
 use super::site_table::{id_column, name_column, normal_id};
-use crate::job::{Cases, quoted};
 use crate::table::{Sheet, loose_name};
-use crate::{Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, Job, Result, WarningKind};
 
 /// The headers of columns that hold no entry of a list.
 const NOTE_HEADERS: &[&str] = &[
@@ -67,7 +67,7 @@ pub(super) fn warn_of_unknown_sites(lists: [&ScopeList; 2], entries: &[Entry], f
     let mut unknown = Cases::default();
     for id in ids {
         if entries.iter().all(|entry| entry.id != *id) {
-            unknown.add(|| quoted(id));
+            unknown.add(|| Case::quoted(id));
         }
     }
     unknown.report(job, WarningKind::Unused, file, "site_id", "in a list but in no area");

@@ -18,10 +18,11 @@ use super::selection::select;
 use super::study::Study;
 use super::summary::{DryRunSummary, ScrapeSummary, Step};
 use super::unfinished;
-use crate::job::{Cases, counted};
+use crate::job::counted;
 use crate::table::build::{lists, texts};
 use crate::table::{Input, Table};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, Error, Job, Result, WarningKind};
 
 /// What [`scrape`] would do, with no request and no file. It gives a row for each seed: `area`, `site_id`, `site`,
 /// `url`, `terms`, `scope` and `blocked`.
@@ -67,7 +68,7 @@ pub fn dry_run(links: Input, terms: Input, options: &ScrapeOptions, job: &Job) -
 ///
 /// # Errors
 ///
-/// As [`dry_run`], or if a file cannot be written. It gives [`Error::Busy`] if another scrape is writing to the
+/// As [`dry_run`], or if a file cannot be written. It gives [`Error::FolderInUse`] if another scrape is writing to the
 /// folder, and [`Error::Interrupted`] if the job is cancelled. A page that fails is only a warning.
 pub fn scrape(
     links: Input,
@@ -225,16 +226,10 @@ impl<'a> Schedule<'a> {
         let mut cases = Cases::default();
         for (&position, &left) in &self.over_budget {
             let entry = &self.study.entries[position];
-            cases.add(|| {
-                format!(
-                    "{} in {}, with {} left",
-                    entry.name,
-                    entry.area,
-                    counted(left as u64, "known page")
-                )
-            });
+            let left = counted(left, "known page");
+            cases.add(|| Case::of(&entry.name).followed_by(format!(" in {}, with {left} left", entry.area)));
         }
-        cases.report(
+        cases.report_under(
             job,
             WarningKind::IncompleteCrawl,
             "the scrape",

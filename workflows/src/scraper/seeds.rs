@@ -11,8 +11,9 @@ use super::scope::Scope;
 use super::scope_lists::{ScopeList, warn_of_unknown_sites};
 use super::site_table::{self, ID, NAME};
 use super::url_list;
-use crate::job::{Cases, quoted};
+use crate::job::quoted;
 use crate::table::{Input, Sheet, loose_name};
+use crate::warning::{Cases, Message};
 use crate::{Error, Job, Result, WarningKind};
 
 /// One site in one area.
@@ -57,7 +58,7 @@ impl Workbook {
                 // A lone list is read even if it has no link, so that the error names the row at fault.
                 workbook.areas.push(sheet);
             } else if sheet.rows().next().is_some() {
-                let message = format!("{}: it has no link, and is not taken for an area", sheet.layout.name);
+                let message = Message::about(&sheet.layout.name, "it has no link, and is not taken for an area");
                 job.warn(WarningKind::Skipped, message);
             }
         }
@@ -173,7 +174,7 @@ pub(super) fn warn_of_routes(sheet: &Sheet, entries: &[Entry], job: &Job) {
     let mut routes = Cases::default();
     for entry in entries {
         for _ in entry.seeds.iter().filter(|seed| has_route(seed)) {
-            routes.add(|| sheet.layout.row_name(entry.row));
+            routes.add(|| sheet.layout.case(entry.row));
         }
     }
     let fault = "with a route after #, which is dropped: save those pages by hand";

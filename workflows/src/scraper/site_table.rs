@@ -7,17 +7,21 @@ use linkweave_pages::Url;
 
 use super::scope::Scope;
 use super::seeds::{Entry, warn_of_routes};
-use crate::job::Cases;
 use crate::table::{Role, Sheet, loose_name};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{ColumnFault, ColumnRole, Job, Result, WarningKind};
 
-pub(super) const ID: Role<'_> = Role::new("the sites' ids", None, &[&["siteid"], &["id"]]);
+pub(super) const ID: Role<'_> = Role::new(ColumnRole::SiteIds, None, &[&["siteid"], &["id"]]);
 pub(super) const NAME: Role<'_> = Role::new(
-    "the sites' names",
+    ColumnRole::SiteNames,
     None,
     &[&["sitename"], &["name", "site", "platform"]],
 );
-const HOME: Role<'_> = Role::new("the sites' addresses", None, &[&["siteurl"], &["homepage", "website"]]);
+const HOME: Role<'_> = Role::new(
+    ColumnRole::SiteAddresses,
+    None,
+    &[&["siteurl"], &["homepage", "website"]],
+);
 
 /// Whether a sheet's header shows that it is a table of sites.
 pub(super) fn names_sites(sheet: &Sheet) -> bool {
@@ -37,7 +41,7 @@ pub(super) fn read(sheet: &Sheet, job: &Job) -> Result<Vec<Entry>> {
         let id = cell(columns.id);
         if id.is_empty() {
             if cells.iter().any(|cell| parse(cell).is_ok()) {
-                without_id.add(|| sheet.layout.row_name(row));
+                without_id.add(|| sheet.layout.case(row));
             }
             continue;
         }
@@ -84,8 +88,7 @@ impl SiteColumns {
         let name = name_column(sheet)?;
         let home = Some(column(sheet, HOME, 2)?).filter(|&home| !is_headed_as_seeds(sheet, home));
         if id == name || is_headed_as_seeds(sheet, name) || home == Some(id) || home == Some(name) {
-            let cause = "it needs the columns site_id, site_name and site_url, and then the links";
-            return Err(Error::Column(format!("{}: {cause}", sheet.layout.name)));
+            return Err(ColumnFault::NoSites.in_table(&sheet.layout.name, &sheet.layout.columns));
         }
         Ok(Self { id, name, home })
     }
@@ -111,9 +114,11 @@ fn seeds_in(sheet: &Sheet, row: u64, column: usize, cell: &str) -> Result<Vec<Ur
     }
 
     let fault = |cause: &dyn Display| {
-        sheet
-            .layout
-            .fault(row, format!("cannot read the seed in column {}: {cause}", column + 1))
+        sheet.layout.cell_fault(
+            row,
+            column,
+            format!("cannot read the seed in column {}: {cause}", column + 1),
+        )
     };
     for text in texts {
         match parse(text) {

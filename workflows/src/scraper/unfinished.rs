@@ -9,6 +9,7 @@ use linkweave_pages::milliseconds;
 use serde_json::json;
 
 use super::folder::{Folder, JOURNAL, RECORDS};
+use crate::warning::Message;
 use crate::{Error, Job, Result, WarningKind};
 
 /// The head has a fixed length, so that it can be rewritten while the answers after it stay.
@@ -75,14 +76,17 @@ pub(super) fn open(
         Some(earlier) if earlier.study == study => return Ok((file, earlier.time)),
         Some(earlier) if earlier.study.fetching == study.fetching => {
             let cause = "an interrupted scrape had other seeds, terms or options";
-            let message = format!("{name}: {cause}; its pages are judged again, and not fetched again");
+            let message = Message::about(
+                &name,
+                format!("{cause}; its pages are judged again, and not fetched again"),
+            );
             job.warn(WarningKind::EarlierRun, message);
         }
         Some(_) => {
             let cause = "an interrupted scrape had another browser or robots option";
             job.warn(
                 WarningKind::EarlierRun,
-                format!("{name}: {cause}, so this one starts afresh"),
+                Message::about(&name, format!("{cause}, so this one starts afresh")),
             );
             file.set_len(0).map_err(failed)?;
         }
@@ -115,7 +119,7 @@ fn open_locked(folder: &Folder, path: &Path) -> Result<File> {
         .map_err(failed)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::Busy(format!("{name}: another scrape is writing to this folder"))),
+        Err(TryLockError::WouldBlock) => Err(Error::FolderInUse(folder.path.clone())),
         Err(TryLockError::Error(error)) => Err(failed(error)),
     }
 }

@@ -4,9 +4,10 @@ use hashbrown::HashSet;
 use linkweave_lru::{actor, has_known_suffix, is_short_link, parse, unwrapped};
 use linkweave_pages::Url;
 
-use crate::job::{Cases, quoted};
+use crate::job::quoted;
 use crate::join::for_each_url;
 use crate::table::{Sheet, loose_name};
+use crate::warning::{Cases, Message};
 use crate::{Job, Result, WarningKind};
 
 /// What a column of addresses is called in a table that has other columns too.
@@ -78,7 +79,7 @@ pub(super) fn read(sheet: &Sheet, columns: &[usize], job: &Job) -> Result<Vec<Se
                     .fault(row, "the seed has more than a URL; write a space in one as %20"));
             }
             if is_short_link(&url) {
-                short_links.add(|| sheet.layout.row_name(row));
+                short_links.add(|| sheet.layout.case(row));
             }
             if seen.insert(url.clone()) {
                 seeds.push(Seed {
@@ -155,7 +156,10 @@ fn warn_of_header(sheet: &Sheet, column: usize, job: &Job) {
         };
         job.warn(
             WarningKind::Assumed,
-            format!("{}: {shown} is taken for the header, and not for a seed", layout.name),
+            Message::about(
+                &layout.name,
+                format!("{shown} is taken for the header, and not for a seed"),
+            ),
         );
     }
 }

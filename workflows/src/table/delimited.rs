@@ -12,7 +12,7 @@ use super::layout::{SAMPLE_ROWS, Semicolons, Unit};
 use super::reader::{Finish, Work};
 use super::{Batch, Layout, Role, Row, Selection, TextOptions, free_name};
 use crate::error::Fault;
-use crate::job::Cases;
+use crate::warning::Cases;
 use crate::{InputFault, Job, Result, WarningKind, pipeline};
 
 /// A table of delimited text whose header has been read.
@@ -240,7 +240,7 @@ impl RaggedRows {
                 );
                 return Err(layout.error_at(row.number, Fault::new(InputFault::TooManyCells, cause)));
             }
-            self.with_notes.add(|| layout.row_name(row.number));
+            self.with_notes.add(|| layout.case(row.number));
             return Ok(row.cells().take(width).any(is_filled));
         }
 
@@ -249,7 +249,7 @@ impl RaggedRows {
                 let cause = format!("the file stops after {cells} of the row's {width} cells: it is truncated");
                 return Err(layout.error_at(row.number, Fault::new(InputFault::Damaged, cause)));
             }
-            self.short.add(|| layout.row_name(row.number));
+            self.short.add(|| layout.case(row.number));
         }
         Ok(true)
     }

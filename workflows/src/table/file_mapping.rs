@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 use super::lists::list_array;
 use super::{Ancestors, Batch, Items, Layout, Selection, as_text, list_of};
 use crate::job::quoted;
+use crate::warning::Message;
 use crate::{Job, Result, WarningKind};
 
 /// Where one file's columns and rows are in the whole table.
@@ -107,7 +108,10 @@ impl BatchConverter {
         let is_empty = |column: &WantedColumn| column.lacks_needed_value.load(Relaxed);
         if let Some(column) = self.columns.iter().position(is_empty) {
             let name = quoted(self.schema.field(column).name());
-            job.warn(WarningKind::Empty, format!("{file}: no record has a value in {name}"));
+            job.warn(
+                WarningKind::Empty,
+                Message::about(file, format!("no record has a value in {name}")),
+            );
         }
     }
 }

@@ -8,8 +8,8 @@ use hashbrown::HashSet;
 use walkdir::WalkDir;
 
 use crate::error::Fault;
-use crate::job::{Cases, quoted};
-use crate::{Error, InputFault, Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, Error, InputFault, Job, Result, WarningKind};
 
 const TABLE_ENDINGS: [&str; 12] = [
     "csv", "tsv", "tab", "json", "jsonl", "ndjson", "parquet", "pq", "xlsx", "gz", "zst", "zip",
@@ -89,11 +89,11 @@ fn without_repeats(files: Vec<PathBuf>, job: &Job) -> Vec<PathBuf> {
         if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
             distinct.push(file);
         } else {
-            repeats.add(|| quoted(&file.to_string_lossy()));
+            repeats.add(|| Case::quoted(&file.to_string_lossy()));
         }
     }
     let fault = "given again, and read only once";
-    repeats.report(job, WarningKind::Skipped, "the list of files", "file", fault);
+    repeats.report_under(job, WarningKind::Skipped, "the list of files", "file", fault);
     distinct
 }
 
@@ -142,7 +142,7 @@ fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -
 
     let mut left_out = Cases::default();
     for other in others {
-        left_out.add(|| quoted(&other.strip_prefix(path).unwrap_or(&other).to_string_lossy()));
+        left_out.add(|| Case::quoted(&other.strip_prefix(path).unwrap_or(&other).to_string_lossy()));
     }
     let fault = format!("left out, as its name is not {}", kind.whose);
     left_out.report(job, WarningKind::Skipped, &name, "file", &fault);

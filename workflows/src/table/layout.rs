@@ -7,7 +7,7 @@ use arrow_schema::{DataType, SchemaRef};
 
 use super::{Decimals, Items, Role, is_text, item_type};
 use crate::error::Fault;
-use crate::{Error, InputFault, Position, Result};
+use crate::{Case, Error, InputFault, Position, Result};
 
 /// How many rows are looked at to find the header and the columns.
 pub(super) const SAMPLE_ROWS: usize = 40;
@@ -144,16 +144,26 @@ impl Layout {
 
     /// `line 3` of a file, `row 2` of a table in memory, or `b.csv, line 3` of several files.
     pub fn row_name(&self, number: u64) -> String {
-        let (name, position) = self.locate(number);
-        match self.places.len() {
-            1 => position.to_string(),
-            _ => format!("{name}, {position}"),
-        }
+        self.case(number).to_string()
     }
 
-    /// The error for a value that cannot be used, in the row of this number.
+    /// The row of this number, for a warning.
+    pub fn case(&self, number: u64) -> Case {
+        let (name, position) = self.locate(number);
+        Case::at((self.places.len() > 1).then_some(name), position)
+    }
+
+    /// The error for a row that cannot be used.
     pub fn fault(&self, number: u64, cause: impl Display) -> Error {
         self.error_at(number, Fault::new(InputFault::BadValue, cause))
+    }
+
+    /// The error for one cell that cannot be used.
+    pub fn cell_fault(&self, number: u64, column: usize, cause: impl Display) -> Error {
+        self.error_at(
+            number,
+            Fault::new(InputFault::BadValue, cause).of_column(&self.columns[column]),
+        )
     }
 
     /// The error for any fault in the row of this number.

@@ -15,7 +15,7 @@ use super::gzip::Gzip;
 use super::terminal::Terminal;
 use super::writer::write_batches;
 use super::{Format, Input, Table};
-use crate::{Error, Result};
+use crate::{ArgumentFault, Error, Result};
 
 /// Where a job's result goes.
 ///
@@ -173,10 +173,7 @@ impl Output {
     /// [`Error::Argument`] if the output is not delimited text.
     pub fn for_excel(mut self) -> Result<Self> {
         let Format::Delimited(csv) = self.format else {
-            return Err(Error::Argument(format!(
-                "{}: a file for Excel must be a .csv or a .tsv",
-                self.name
-            )));
+            return Err(ArgumentFault::NotForExcel(self.name).into());
         };
         self.format = Format::Delimited(Csv {
             guards_formulas: true,

@@ -18,7 +18,7 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::background::Background;
 use super::bytes::{Batches, write_failure};
-use crate::{Error, Result};
+use crate::{ArgumentFault, Error, Result};
 
 const READ_BATCH_ROWS: usize = 1 << 14;
 /// A group of rows stays in memory until it is whole.
@@ -161,14 +161,14 @@ fn plain_type(data_type: &DataType) -> DataType {
 }
 
 pub(super) fn write_error(error: ParquetError) -> Error {
-    let cause = match error {
+    let detail = match error {
         ParquetError::External(cause) => match cause.downcast() {
             Ok(cause) => return write_failure(*cause),
             Err(cause) => cause.to_string(),
         },
         other => other.to_string(),
     };
-    Error::Argument(format!("cannot write Parquet: {cause}"))
+    ArgumentFault::NotForParquet { detail }.into()
 }
 
 #[cfg(test)]

@@ -2,13 +2,13 @@
 
 use super::header::{filled_cells_in, looks_like_url};
 use super::names::{find_column, loose_name, positions_where};
-use crate::{ColumnFault, Error, Result};
+use crate::{ColumnFault, ColumnRole, Error, Result};
 
 /// A column that a job needs, with the name that the user gave and the names that such a column usually has.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Role<'a> {
-    /// What the column holds, for messages.
-    pub holds: &'static str,
+    /// What the column holds.
+    pub holds: ColumnRole,
     /// The name that the user gave, if any.
     pub named: Option<&'a str>,
     /// Lists of usual names. A later list is tried only if no column fits an earlier one.
@@ -20,7 +20,7 @@ pub(crate) struct Role<'a> {
 }
 
 impl<'a> Role<'a> {
-    pub const fn new(holds: &'static str, named: Option<&'a str>, usual: &'static [&'static [&'static str]]) -> Self {
+    pub const fn new(holds: ColumnRole, named: Option<&'a str>, usual: &'static [&'static [&'static str]]) -> Self {
         Self {
             holds,
             named,
@@ -86,14 +86,14 @@ impl<'a> Role<'a> {
         }
         match candidates[..] {
             [only] => Ok(only),
-            [] => Err(ColumnFault::NoCandidate { content: self.holds }.in_table(table, columns)),
+            [] => Err(ColumnFault::NoCandidate { role: self.holds }.in_table(table, columns)),
             _ => Err(self.several_candidates(table, columns, &candidates)),
         }
     }
 
     fn several_candidates(&self, table: &str, columns: &[String], candidates: &[usize]) -> Error {
         let names: Vec<_> = candidates.iter().map(|&column| columns[column].clone()).collect();
-        ColumnFault::SeveralCandidates { content: self.holds }.in_table(table, &names)
+        ColumnFault::SeveralCandidates { role: self.holds }.in_table(table, &names)
     }
 }
 

@@ -14,7 +14,7 @@ use super::opened::Opened;
 use super::row::Dialect;
 use super::{Quoting, Reader, Role, TextOptions, json};
 use crate::error::Fault;
-use crate::{Error, InputFault, Job, Result};
+use crate::{ArgumentFault, InputFault, Job, Result};
 
 /// The encoding is guessed from this many bytes.
 const FIRST_BLOCK_BYTES: u64 = 1 << 20;
@@ -104,7 +104,7 @@ fn named_encoding(label: &str) -> Result<&'static Encoding> {
     let find = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
     find(label)
         .or_else(|| find(&label.replace(['-', '_'], "")))
-        .ok_or_else(|| Error::Argument(format!("unknown encoding {label:?}")))
+        .ok_or_else(|| ArgumentFault::UnknownEncoding(label.to_owned()).into())
 }
 
 fn guess_encoding(block: &[u8]) -> &'static Encoding {

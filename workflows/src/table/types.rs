@@ -16,6 +16,7 @@ use super::{
 };
 use crate::error::Fault;
 use crate::job::quoted;
+use crate::warning::Message;
 use crate::{Error, InputFault, Job, Result, WarningKind};
 
 /// What R, pandas, databases and spreadsheets write for no value. In a column of text, these stay as they are.
@@ -244,9 +245,10 @@ impl Column<'_> {
                 return Err(self.error_at(number, Fault::new(InputFault::Ambiguous, cause)));
             }
             Some(Doubt::Unsettled(number, cause)) => {
-                let doubt = self.error_at(number, Fault::new(InputFault::Ambiguous, cause));
-                self.job
-                    .warn(WarningKind::Assumed, format!("{doubt}, and was read as decimals"));
+                let cause = self.in_column(Fault::new(InputFault::Ambiguous, cause)).cause;
+                let text = format!("{cause}, and was read as decimals");
+                let message = Message::about_row(&self.layout.name, self.layout.case(number), text);
+                self.job.warn(WarningKind::Assumed, message);
             }
             None => {}
         }
@@ -270,12 +272,13 @@ impl Column<'_> {
         let reading = match order.reading() {
             Ok(reading) => reading,
             Err(fault) => {
-                let error = self.error(fault);
+                let fault = self.in_column(fault);
                 if self.is_inferring {
+                    let text = format!("{}. The column stays text", fault.cause);
                     self.job
-                        .warn(WarningKind::Assumed, format!("{error}. The column stays text"));
+                        .warn(WarningKind::Assumed, Message::about(&self.layout.name, text));
                 }
-                return Err(error);
+                return Err(fault.in_table(&self.layout.name));
             }
         };
 
@@ -288,15 +291,16 @@ impl Column<'_> {
         Ok(chunks)
     }
 
+    fn in_column(&self, fault: Fault) -> Fault {
+        fault.in_column(&self.layout.columns[self.position])
+    }
+
     fn error(&self, fault: Fault) -> Error {
-        fault
-            .in_column(&self.layout.columns[self.position])
-            .in_table(&self.layout.name)
+        self.in_column(fault).in_table(&self.layout.name)
     }
 
     fn error_at(&self, number: u64, fault: Fault) -> Error {
-        self.layout
-            .error_at(number, fault.in_column(&self.layout.columns[self.position]))
+        self.layout.error_at(number, self.in_column(fault))
     }
 }
 

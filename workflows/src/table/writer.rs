@@ -150,7 +150,8 @@ impl<'a> TableWriter<'a> {
 
 #[cfg(feature = "parquet")]
 fn other_format() -> crate::Error {
-    crate::Error::Argument("the rows were encoded for another format".to_owned())
+    let detail = "the rows were encoded for another format".to_owned();
+    crate::ArgumentFault::NotForParquet { detail }.into()
 }
 
 /// Some rows on their way to the file.

@@ -12,8 +12,9 @@ use super::opened::Sheets;
 use super::row::Dialect;
 use super::{Layout, Quoting, Reader, Request, TextOptions, push_cell};
 use crate::error::Fault;
-use crate::job::{Cases, quoted};
-use crate::{Error, InputFault, Job, Result, WarningKind};
+use crate::job::quoted;
+use crate::warning::Cases;
+use crate::{Case, Error, InputFault, Job, Result, WarningKind};
 
 /// A workbook may expand to this many times its size, or else to `EXPANSION_ALWAYS_ALLOWED` bytes.
 const MAX_EXPANSION: u64 = 100;
@@ -54,7 +55,7 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
         {
             // Notes, or a sheet that is no table, are no loss. A sheet with the same columns has more of the rows.
             if workbook.has_columns(&sheet, &first.layout.columns) {
-                left_out.add(|| quoted(&sheet));
+                left_out.add(|| Case::quoted(&sheet));
             }
             job.progress().check()?;
         } else if let Some(reader) = workbook.open_sheet(&sheet)? {

@@ -6,7 +6,8 @@ use crate::job::quoted;
 #[cfg(feature = "scraper")]
 use crate::table::{Input, Role};
 use crate::table::{Sheet, find_column, loose_name};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Message;
+use crate::{ColumnFault, Error, Job, Result, WarningKind};
 
 const USUAL_HEADERS: &[&str] = &[
     "searchterms",
@@ -28,7 +29,9 @@ const HEADER_SEARCH_ROWS: usize = 5;
 pub(crate) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
     let file = input.name().to_owned();
     // The first area's name helps to find the header row.
-    let role = areas.first().map(|&area| Role::new("an area's terms", Some(area), &[]));
+    let role = areas
+        .first()
+        .map(|&area| Role::new(crate::ColumnRole::Terms, Some(area), &[]));
     let sheets = input.sheets(role.as_slice(), job)?;
     let Some(sheet) = sheets.first() else {
         return Err(Error::input(file, "the file is empty"));
@@ -84,15 +87,9 @@ fn column_of_area(sheet: &Sheet, area: &str, file: &str) -> Result<usize> {
     }
     let names: Vec<_> = used_columns(sheet)
         .into_iter()
-        .map(|column| quoted(&columns[column]))
+        .map(|column| columns[column].clone())
         .collect();
-    let cause = format!(
-        "there is no column for the area {}, only {}",
-        quoted(area),
-        names.join(", ")
-    );
-    let advice = "Add one, or add a column search_terms, which serves all areas";
-    Err(Error::Column(format!("{file}: {cause}. {advice}")))
+    Err(ColumnFault::NoTerms { area: area.to_owned() }.in_table(file, &names))
 }
 
 /// The terms under a header such as `terms` that stands above the row which was taken for the header.
@@ -148,7 +145,10 @@ fn single_column_terms(cells: &[&str], areas: &[&str], file: &str, job: &Job) ->
             let advice = "if it is a term too, write it again below";
             job.warn(
                 WarningKind::Assumed,
-                format!("{file}: {} is taken for the area's name; {advice}", quoted(first)),
+                Message::about(
+                    file,
+                    format!("{} is taken for the area's name; {advice}", quoted(first)),
+                ),
             );
         }
         return None;
@@ -165,7 +165,10 @@ fn single_column_terms(cells: &[&str], areas: &[&str], file: &str, job: &Job) ->
     }
 
     let cause = "is neither an area nor a header such as search_terms, so it is taken for a term";
-    job.warn(WarningKind::Assumed, format!("{file}: {} {cause}", quoted(first)));
+    job.warn(
+        WarningKind::Assumed,
+        Message::about(file, format!("{} {cause}", quoted(first))),
+    );
     terms_from(0)
 }
 

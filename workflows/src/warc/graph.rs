@@ -18,7 +18,8 @@ use super::tally::Tally;
 use crate::job::counted;
 use crate::network::Network;
 use crate::network::entity_nodes::EntityNodes;
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Message;
+use crate::{ArgumentFault, Job, Result, WarningKind};
 
 /// Which captures and links a graph of archive files is made of. By default it is all of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -105,7 +106,7 @@ impl WarcFiles {
     /// # Errors
     ///
     /// Fails if a file cannot be read, if a temporary file cannot be written, or if the job is cancelled. It gives
-    /// [`Error::Argument`] for a WAT file if the options choose a [place](GraphOptions::place).
+    /// [`Error::Argument`](crate::Error::Argument) for a WAT file if the options choose a [place](GraphOptions::place).
     pub fn network(&self, grouping: Grouping<'_>, options: GraphOptions, job: &Job) -> Result<(Network, u64)> {
         let entity_nodes = match grouping {
             Grouping::Entities(entities) => Some(EntityNodes::new(entities, job)?),
@@ -119,7 +120,8 @@ impl WarcFiles {
             let records = counted(collected.in_the_future as u64, "record");
             job.warn(
                 WarningKind::Skipped,
-                format!("{records} left out for being dated in the future"),
+                Message::from(format!("{records} left out for being dated in the future"))
+                    .counting(collected.in_the_future as u64),
             );
         }
 
@@ -168,8 +170,7 @@ impl GroupedRun {
 impl GroupedCapture {
     fn new(capture: &Capture, place: Option<Place>, grouper: &mut Grouper<'_>) -> Result<Self> {
         if place.is_some() && capture.source == Source::Wat {
-            let cause = "a WAT file does not tell content from navigation. Ask for all the links";
-            return Err(Error::Argument(cause.into()));
+            return Err(ArgumentFault::PlaceInWatFile.into());
         }
 
         let url = capture.url.as_str();

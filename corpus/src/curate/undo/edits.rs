@@ -181,7 +181,7 @@ fn keep_crawled(edit: &Edit<'_>, patched: &mut Patched) -> Result<(HashSet<Slot>
 
         let present = edit.entity(*slot);
         kept.insert(*slot);
-        cases.add(|| present.to_string());
+        cases.add(present.id, || present.to_string());
         for job in jobs.iter().filter(|job| !job.promoted) {
             store::jobs::set_promoted(edit.db, job.id, true)?;
             promoted.push(job.id);

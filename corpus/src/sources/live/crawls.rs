@@ -310,7 +310,9 @@ fn warn_of_shortfalls(report: &CrawlReport, monitor: &Monitor) {
         } else {
             &mut short
         };
-        cases.add(|| format!("{} ({}): {reason}", quoted(&job.name), job.entity));
+        cases.add(job.entity, || {
+            format!("{} ({}): {reason}", quoted(&job.name), job.entity)
+        });
     }
     monitor.report(failed, Warning::JobsFailed);
     monitor.report(short, Warning::JobsFellShort);

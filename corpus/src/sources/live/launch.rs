@@ -148,9 +148,9 @@ fn crawlable(edit: &Edit<'_>, slots: Vec<Slot>) -> Result<Vec<Slot>> {
     for slot in slots {
         let record = edit.entity(slot);
         if record.status == Status::Out {
-            out.add(|| record.to_string());
+            out.add(record.id, || record.to_string());
         } else if busy.contains(&slot) {
-            running.add(|| record.to_string());
+            running.add(record.id, || record.to_string());
         } else {
             crawlable.push(slot);
         }

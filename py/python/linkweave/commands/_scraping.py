@@ -6,11 +6,11 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from linkweave import _defaults
+from linkweave._file_or_url import is_url
 from linkweave._native import printable
 from linkweave._tables import Source, require_file
 from linkweave.commands import _crawler, _inputs, _options
 from linkweave.errors import LinkweaveError
-from linkweave.scraper import is_url
 
 if TYPE_CHECKING:
     import polars as pl

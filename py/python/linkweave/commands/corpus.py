@@ -20,11 +20,11 @@ import os
 from typing import Any
 
 from linkweave._feedback import counted
+from linkweave._file_or_url import has_table_ending, names_a_table
 from linkweave._tables import Source, require_file
 from linkweave.commands import _inputs, _options
 from linkweave.commands._corpus_actions import ACTIONS
 from linkweave.corpus import Changes, Corpus, CorpusAt
-from linkweave.crawling import has_table_ending, names_a_table
 from linkweave.errors import LinkweaveError
 
 #: The options that the command uses itself. All the others are arguments of the action's method.

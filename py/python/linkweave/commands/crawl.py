@@ -16,10 +16,10 @@ from functools import partial
 
 from linkweave import _native
 from linkweave._feedback import say
+from linkweave._file_or_url import names_a_table
 from linkweave._settings import request_of, say_pace
 from linkweave._tables import Destination, Source
 from linkweave.commands import _crawler, _inputs, _options, _signals
-from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
 
 

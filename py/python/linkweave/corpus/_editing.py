@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import one_or_several
+from linkweave._file_or_url import names_a_table
 from linkweave._settings import whole_number, whole_number_or_none
 from linkweave._tables import Path, TableLike, expanded, frame, source_of
 from linkweave.corpus._arguments import Additions, Ids, job_numbers
 from linkweave.corpus._base import Base
-from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:

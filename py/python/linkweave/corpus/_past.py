@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 import os
-import warnings
 from typing import TYPE_CHECKING, Any
 
 from linkweave._dates import Date, end_of, format_briefly, format_distinctly, milliseconds_of, start_of
@@ -15,7 +14,7 @@ from linkweave.corpus._changes import Changes
 from linkweave.corpus._crawl_dates import advice_on_dates
 from linkweave.corpus._reading import Reading
 from linkweave.corpus._words import Words
-from linkweave.errors import LinkweaveError, LinkweaveWarning
+from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
     from linkweave._native import Corpus as NativeCorpus
@@ -73,11 +72,8 @@ class Dating(Reading):
             A `Changes`, which has the tables `pages`, `links` and `entities`, and the method `plot`.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats=False)
-        with warnings.catch_warnings():
-            # `_check_dates` gives the same warning, with more advice.
-            warnings.filterwarnings("ignore", "no page had been seen", LinkweaveWarning)
-            earlier = self._view(before)
-            later = self if after is None else self._view(after)
+        earlier = self._view(before)
+        later = self if after is None else self._view(after)
         found = later._native.changes_since(earlier._native, selection, str(links))
         dates = (earlier._date, later._date if isinstance(later, CorpusAt) else "now")
         changes = Changes(found, dates, _titles(earlier, later))
@@ -109,7 +105,8 @@ class Dating(Reading):
 
     def _view(self, date: Date | CorpusAt) -> CorpusAt:
         if not isinstance(date, CorpusAt):
-            return self.at(date)
+            # `_check_dates` warns of an empty period, with more advice.
+            return CorpusAt(self, date, warns_if_empty=False)
         if date._real_path != self._real_path:
             raise LinkweaveError(f"the dates to compare must be of this corpus, but one of them is of {date.path!r}")
         return date
@@ -146,7 +143,7 @@ class CorpusAt(Words, Dating):
         quiet: Whether calls print nothing about what they did.
     """
 
-    def __init__(self, corpus: Reading, date: Date, since: Date | None = None) -> None:
+    def __init__(self, corpus: Reading, date: Date, since: Date | None = None, *, warns_if_empty: bool = True) -> None:
         end = end_of(date)
         start = None if since is None else start_of(since)
         self.path = corpus.path
@@ -157,12 +154,15 @@ class CorpusAt(Words, Dating):
         self._since = start
         self._date = format_briefly(end) if start is None else f"{format_briefly(end)} (since {format_briefly(start)})"
         self._period = (milliseconds_of(end), None if start is None else milliseconds_of(start))
-        self._opened = corpus._native.at(*self._period)
+        self._opened, warnings = corpus._native.at(*self._period, warns_if_empty=warns_if_empty)
         self._process = os.getpid()
         self._is_closed = False
+        for message in warnings:
+            warn(message)
 
     def _reopened(self) -> NativeCorpus:
-        return self._corpus._native.at(*self._period)
+        reopened, _ = self._corpus._native.at(*self._period, warns_if_empty=False)
+        return reopened
 
     if not TYPE_CHECKING:
 

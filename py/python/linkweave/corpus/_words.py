@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from linkweave import _defaults
 from linkweave._columns import as_text, is_missing, is_single
 from linkweave._feedback import counted, with_advice
+from linkweave._file_or_url import has_table_ending
 from linkweave._settings import (
     exception_patterns,
     true_or_false,
@@ -18,7 +19,6 @@ from linkweave._settings import (
 from linkweave._tables import Source, TextFile, frame, require_file, source_of
 from linkweave.corpus._arguments import GivenTopics, Ids, Statuses, Tags, row_range
 from linkweave.corpus._base import Base
-from linkweave.crawling import has_table_ending
 from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:

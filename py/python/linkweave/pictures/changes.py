@@ -111,8 +111,10 @@ def plot_changes(
     _add_key(figure, scene, links, drawn)
     order = _by_change(scene, drawn)
     figure.draw_without_rendering()
-    for ax, nodes in zip(axes, discs, strict=True):
-        Labels(ax, points, np.sqrt(nodes.get_sizes()) / 2, scene.nodes["label"].to_list()).add_first(order, most_labels)
+    # Each name keeps clear of its node's larger size, so that it stands at the same place on both dates.
+    larger = np.sqrt(np.maximum(*(nodes.get_sizes() for nodes in discs))) / 2
+    for ax in axes:
+        Labels(ax, points, larger, scene.nodes["label"].to_list()).add_first(order, most_labels)
     if path is not None:
         figure.savefig(expanded(path), dpi=130)
     return figure

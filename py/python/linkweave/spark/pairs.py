@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import AtomicType, DataType, DoubleType, FloatType, IntegralType, StringType
 
 from linkweave import _native
+from linkweave._objects import EXACT_FLOAT_LIMIT
 from linkweave.errors import InputError
 from linkweave.graph import LinkColumns
 from linkweave.spark.frames import by_position, header_of
@@ -17,8 +16,6 @@ from linkweave.spark.workers import arrow_function
 TABLE_NAME = "the links"
 #: Unicode's white space, which is what the local graph trims.
 WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-#: From here on, a float cannot hold every whole number.
-EXACT_FLOAT_LIMIT = 2**sys.float_info.mant_dig
 
 
 def distinct_pairs(links: DataFrame, columns: LinkColumns) -> DataFrame:

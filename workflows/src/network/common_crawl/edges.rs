@@ -8,6 +8,7 @@ use super::shards::Shards;
 use super::tally::{CountedLink, Tally};
 use super::vertices::Vertices;
 use crate::job::grouped;
+use crate::warning::Message;
 use crate::{Error, Job, Result, WarningKind};
 
 /// The edges that lead to an entity.
@@ -82,7 +83,10 @@ fn warn_of_unused_vertices(shards: &Shards, vertices: &Vertices, all: &Found, jo
             grouped(vertices.count)
         );
         let advice = "Check that the edges are all there, and are from the same release";
-        job.warn(WarningKind::Skipped, format!("{}: {cause}. {advice}", shards.name));
+        job.warn(
+            WarningKind::Skipped,
+            Message::about(&shards.name, format!("{cause}. {advice}")),
+        );
     }
 }
 

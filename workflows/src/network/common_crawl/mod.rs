@@ -24,7 +24,7 @@ use super::Network;
 use super::entity_nodes::EntityNodes;
 use crate::join::Entities;
 use crate::table::{Table, free_name};
-use crate::{Error, Job, Result};
+use crate::{ArgumentFault, Error, Job, Result};
 use shards::Shards;
 use tally::CountedLink;
 
@@ -92,8 +92,8 @@ impl CommonCrawlGraph {
     /// Fails if a file cannot be read or is damaged, if a shard is repeated or some vertices are missing, if the
     /// vertices and the edges are of different graphs, or if the job is cancelled.
     pub fn read(&self, entities: &Entities, job: &Job) -> Result<(Network, u64)> {
-        let vertex_files = Shards::find(&self.vertices, "vertices", job)?;
-        let edge_files = Shards::find(&self.edges, "edges", job)?;
+        let vertex_files = Shards::find(&self.vertices, ArgumentFault::NoVertexFiles, job)?;
+        let edge_files = Shards::find(&self.edges, ArgumentFault::NoEdgeFiles, job)?;
         // What the first rows can show is refused before the long work begins.
         let form = vertices::form_of(&vertex_files, job)?;
         edges::check_start(&edge_files, job)?;

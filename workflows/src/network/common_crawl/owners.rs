@@ -3,10 +3,11 @@
 use hashbrown::{HashMap, HashSet};
 use linkweave_lru::{Prefix, is_known_site_name, parse, public_suffix, registered_domain};
 
-use crate::job::{Cases, quoted};
+use crate::job::quoted;
 use crate::join::Entities;
 use crate::table::Texts;
-use crate::{Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{Case, Job, Result, WarningKind};
 
 /// A label that no prefix has.
 const ANY_SUBDOMAIN: &str = "anyhostofthisdomain.";
@@ -140,13 +141,8 @@ impl<'e> Owners<'e> {
         let mut named = HashSet::new();
         self.entities.for_each_prefix(|prefix, entity| {
             if !self.can_tell(&prefix, entity, is_www_cut) && named.insert(entity) {
-                cases.add(|| {
-                    format!(
-                        "{} (entity {})",
-                        quoted(&prefix.to_string()),
-                        quoted(ids.get(entity as usize))
-                    )
-                });
+                let id = ids.get(entity as usize);
+                cases.add(|| Case::quoted(&prefix.to_string()).followed_by(format!(" (entity {})", quoted(id))));
             }
         })?;
         let fault = format!("with a prefix that gets no link, as it is {part} and this graph has only whole {vertex}s");

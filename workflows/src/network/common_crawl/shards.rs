@@ -5,9 +5,10 @@ use std::path::{Component, Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::job::{Cases, quoted};
+use crate::job::quoted;
 use crate::table::{Bytes, FileKind, empty_file, files_of, open_unpacked, read_error};
-use crate::{Error, Job, Result, WarningKind};
+use crate::warning::Cases;
+use crate::{ArgumentFault, Case, Error, Job, Result, WarningKind};
 
 /// A real listing has some hundreds of lines.
 const MAX_LISTING_BYTES: u64 = 1 << 24;
@@ -34,10 +35,10 @@ pub(super) struct Origin {
 }
 
 impl Shards {
-    /// Finds and checks the files that some paths stand for. `content` is `vertices` or `edges`.
-    pub fn find(paths: &[PathBuf], content: &str, job: &Job) -> Result<Self> {
+    /// Finds and checks the files that some paths stand for. `if_none` is the error for an empty list.
+    pub fn find(paths: &[PathBuf], if_none: ArgumentFault, job: &Job) -> Result<Self> {
         let name = match paths {
-            [] => return Err(Error::Argument(format!("the list of files of {content} is empty"))),
+            [] => return Err(if_none.into()),
             [only] => only.display().to_string(),
             [first, ..] => format!("{} and the files after it", first.display()),
         };
@@ -73,7 +74,7 @@ impl Shards {
         let mut missing = Cases::default();
         for number in 0..numbers.iter().copied().max().unwrap_or(0) {
             if !numbers.contains(&number) {
-                missing.add(|| format!("part-{number:05}"));
+                missing.add(|| Case::of(format!("part-{number:05}")));
             }
         }
         missing.report(

@@ -10,6 +10,7 @@ use super::vertex_map::{VertexMap, VertexSet};
 use crate::job::{grouped, quoted};
 use crate::join::Entities;
 use crate::table::Texts;
+use crate::warning::Message;
 use crate::{Error, Job, Result, WarningKind};
 
 /// A release that keeps `www.` has it on a good share of its hosts. One that cuts it still has `www.www.`, rarely.
@@ -114,14 +115,8 @@ pub(super) fn read(shards: &Shards, form: Form, entities: &Entities, ids: &Texts
     }
     pass.owners.warn_of_parts(is_www_cut, ids, &shards.name, job)?;
     if matches.owned.is_empty() {
-        job.warn(
-            WarningKind::Empty,
-            format!(
-                "{}: none of its {} vertices belongs to an entity",
-                shards.name,
-                grouped(count)
-            ),
-        );
+        let text = format!("none of its {} vertices belongs to an entity", grouped(count));
+        job.warn(WarningKind::Empty, Message::about(&shards.name, text));
     }
     let mut owned = VertexSet::default();
     for &(vertex, _) in &matches.owned {
