@@ -22,7 +22,7 @@ pub enum Outcome {
     Wall,
     /// The server answered with no content.
     Empty,
-    /// robots.txt forbids it or could not be had, so it was not requested.
+    /// robots.txt forbids it or could not be fetched, so it was not requested.
     Robots,
     /// The host is overloaded, or asks for longer waits than a crawl can afford, so it was not requested.
     TooSlow,

@@ -149,6 +149,13 @@ def test_a_layout_is_kept_through_small_changes_only(ask, corpus):
     assert cite(range(12, 20))[0] != layout
 
 
+def test_a_screen_gets_the_advice_that_names_no_option(ask):
+    assert ask("columns_of", file=upload("map.gexf", b"<?xml version='1.0'?><gexf/>")).endswith("read it as a network")
+    error = ask("propose_file", file=upload("sites.csv", b"a,b\n1,2\n"), column=None)
+    assert "no column seems to hold the URLs" in error
+    assert "column=" not in error
+
+
 def test_an_empty_crawl_is_reported_to_the_screen_and_not_printed(corpus, capsys):
     (id,) = corpus.add("a.example")
     corpus.set_status(id, "OUT")

@@ -106,7 +106,7 @@ def test_conflicts():
     ("left", "options", "error", "message"),
     [
         (POSTS, {"left_on": "link"}, lw.ColumnError, 'no column "link"; the columns are: "id", "url"'),
-        ({"url": ["a.fr"], "Link": ["b.fr"]}, {}, lw.ColumnError, 'several columns .* "url", "Link"'),
+        ({"url": ["a.fr"], "Link": ["b.fr"]}, {}, lw.ColumnError, 'several columns .* "url", "Link".* left_on='),
         ({"url": [{"uri": "a.fr"}]}, {}, lw.InputError, 'records, not URLs.* "url.uri"'),
         (POSTS, {"how": "outer"}, lw.LinkweaveError, '"inner", "left", "semi", "anti"'),
         ("absent.csv", {}, FileNotFoundError, "absent.csv"),

@@ -214,7 +214,7 @@ fn failure_for_pages(mut failure: Failure, has_answered: bool) -> Failure {
     if has_answered {
         failure.outcome = Outcome::Robots;
         failure.message = format!(
-            "not requested: robots.txt could not be had, so all pages count as forbidden ({})",
+            "not requested: robots.txt could not be fetched, so all pages count as forbidden ({})",
             failure.message
         );
     } else if failure.outcome == Outcome::Timeout {

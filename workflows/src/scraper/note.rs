@@ -177,10 +177,11 @@ impl Note {
             NoteOutcome::Tried(Blocked | Wall | Unreachable | Timeout | TooSlow | NotRendered) => true,
             // Records of earlier releases lack the flag.
             NoteOutcome::Tried(HttpError) => self.status.is_some_and(|status| matches!(status, 408 | 429 | 500..)),
+            // The sentence has ended in different words in different releases.
             NoteOutcome::Tried(Robots) => self
                 .error
                 .as_ref()
-                .is_some_and(|error| error.contains("could not be had")),
+                .is_some_and(|error| error.contains("robots.txt could not be ")),
             _ => false,
         }
     }
