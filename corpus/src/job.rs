@@ -178,7 +178,7 @@ impl fmt::Display for CrawlReport {
             let stored = counted(self.stored_pages, "stored page");
             write!(
                 f,
-                ". Not fetched again: {stored}. To fetch stored pages again, set the option `refresh`"
+                ". Not fetched again: {stored}. To fetch stored pages again, crawl with the option `refresh`"
             )?;
         }
         Ok(())

@@ -53,7 +53,7 @@ pub enum Warning {
     WarcDropped,
     /// A job had cookies, which are never stored.
     CookiesDropped,
-    /// IN entities have not been crawled, so they seem to cite nobody.
+    /// No page of these IN entities has been read, so they seem to cite nobody. Their crawls may have failed.
     NotCrawled(Cases),
     /// Entities' last jobs did not finish.
     CrawledInPart(Cases),
@@ -66,6 +66,8 @@ pub enum Warning {
     PagesWithNoPlaces(usize),
     /// This many pages were left out of a question about words, because their text was not kept.
     PagesWithNoText(usize),
+    /// A query has this word, which would be an operator if it were in capitals.
+    OperatorInSmallLetters(String),
     /// No page of the corpus has been read, so a question about words finds nothing.
     NoPageRead,
     /// This many pages were read on both dates, but were not compared, because a text was not kept.
@@ -168,6 +170,11 @@ impl fmt::Display for Warning {
                 "no text was kept of {}, so the words there are not known. Crawl again with the option \
                  `text`, or add the WARC file again with that option",
                 counted(*pages, "page")
+            ),
+            Self::OperatorInSmallLetters(word) => write!(
+                f,
+                "the search looks for the word \"{word}\". If you meant the operator, write {} in capitals. If you meant the word, put it in quotes",
+                word.to_uppercase()
             ),
             Self::NoPageRead => {
                 f.write_str("no page has been read, so there are no words to look at. First crawl some entities")

@@ -152,6 +152,11 @@ fn parentheses_keep_their_meaning_or_are_reported() {
         ("((dam OR weir) OR barrage)", "dam OR weir OR barrage"),
         ("dam (river removal)", "dam river removal"),
         ("dam) (river", "dam river"),
+        ("(re)construction OR dam", "re-construction OR dam"),
+        ("dam -(re)moval", "dam -re-moval"),
+        ("dam NOT ((re)moval OR weir)", "dam -re-moval -weir"),
+        ("NOT (river OR fish) dam", "dam -river -fish"),
+        ("NOT beaver dam", "dam -beaver"),
         ("dam(s) OR weir", r#""dam s" OR weir"#),
     ] {
         assert_eq!(Query::new(query), Query::new(plain), "{query}");
@@ -163,7 +168,11 @@ fn parentheses_keep_their_meaning_or_are_reported() {
         "a -(b -c)",
         "a OR -(b OR c)",
         "a OR (b OR -c)",
+        "a NOT b OR c",
+        "a OR NOT b",
+        "a OR -b",
+        "-a OR b",
     ] {
-        assert!(Query::new(query).has_unsupported_group(), "{query}");
+        assert!(Query::new(query).is_unsupported(), "{query}");
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use arrow_array::cast::AsArray;
 use linkweave::linkgraph::{Direction, ForceAtlas2, Leiden, PageRank, Projection, Side, Similarity};
 use linkweave::network::{self, TwoMode};
+use linkweave::{ArgumentFault, Error};
 use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
@@ -76,7 +77,14 @@ impl Network {
     }
 
     fn write(&self, py: Python<'_>, path: PathBuf, look: Look) -> PyResult<()> {
-        run(py, |job| self.0.write(&path, &look.try_into()?, job))
+        run(py, |job| match self.0.write(&path, &look.try_into()?, job) {
+            // Python writes maps itself, so its user has one more ending to choose from.
+            Err(Error::Argument(ArgumentFault::UnknownEnding { path, .. })) => {
+                let endings = &[".gexf", ".graphml", ".csv", ".tsv", ".html"];
+                Err(ArgumentFault::UnknownEnding { path, endings }.into())
+            }
+            outcome => outcome,
+        })
     }
 
     fn is_directed(&self) -> bool {

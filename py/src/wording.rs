@@ -53,10 +53,10 @@ fn how_to_name_the_column(error: &Error) -> Option<String> {
     };
     let option = match role {
         ColumnRole::UrlsToJoin | ColumnRole::TextToJoin => "left_on= in url_join, on= in unmatched, or --select",
-        ColumnRole::Prefixes => "right_on= in url_join, prefix= in a Matcher, or --pattern-column",
-        ColumnRole::Sources => "source= or --source",
-        ColumnRole::Targets => "target= or --target",
-        ColumnRole::Weights => "weight= or --weight",
+        ColumnRole::Prefixes => "right_on= in url_join, or --pattern-column. Elsewhere, give a Matcher with prefix=",
+        ColumnRole::Sources => "source= in Graph.from_links, or --source",
+        ColumnRole::Targets => "target= in Graph.from_links, or --target",
+        ColumnRole::Weights => "weight= in Graph.from_links, or --weight",
         ColumnRole::NodeIds => "id=",
         ColumnRole::EntityIds => "id= or --id",
         ColumnRole::StartPages | ColumnRole::Seeds => "column= or --select",

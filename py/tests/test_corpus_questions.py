@@ -297,7 +297,7 @@ def test_a_search_refuses_parentheses_that_it_would_misread(folder):
         corpus.add(["a.example", "b.example"])
         corpus.add_pages({"http://a.example/": "<p>Salmon and jobs.", "http://b.example/": "<p>Salmon and herons."})
         assert corpus.search("salmon NOT (price OR jobs)")["url"].to_list() == ["http://b.example/"]
-        with pytest.raises(lw.LinkweaveError, match="cannot read these parentheses"):
+        with pytest.raises(lw.LinkweaveError, match="cannot read this query"):
             corpus.search("(salmon jobs) OR (dam removal)")
 
 

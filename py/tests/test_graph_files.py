@@ -70,7 +70,9 @@ def test_errors_name_the_file(folder, graph):
     (folder / "cut.gexf").write_text("<gexf>\n<graph>")
     with pytest.raises(lw.InputError, match=r"cut\.gexf: line 2: .* truncated"):
         lw.Graph.read("cut.gexf")
-    with pytest.raises(lw.LinkweaveError, match=r"\.gexf, \.graphml"):
+    with pytest.raises(lw.LinkweaveError, match=r"\.gexf, \.graphml, \.csv, \.tsv or \.html"):
+        graph.write("net.foo")
+    with pytest.raises(lw.LinkweaveError, match=r"plot\(\)\.savefig"):
         graph.write("net.png")
     with pytest.raises(FileNotFoundError):
         graph.write("absent/net.gexf")

@@ -348,6 +348,7 @@ def changes_figure(rows, ranks, **options):
     entities = pl.DataFrame(ranks, {"rank_before": pl.Float64, "rank_after": pl.Float64}, orient="row")
     entities = entities.with_columns(id=pl.int_range(pl.len()), name=pl.format("site {}", pl.int_range(pl.len())))
     union = lw.Graph.from_links(changed.select("source", "target"), nodes=entities.select("id", "name"))
+    options = {"color": None, **lw.corpus.Changes.plot.__kwdefaults__, **options}
     return plot_changes(union, entities.reverse(), changed, ("2025", HOSTILE), **options)
 
 
@@ -379,6 +380,16 @@ def test_changes_are_drawn_on_one_layout_and_one_scale(folder):
 )
 def test_changes_of_tiny_graphs_are_drawn(rows, ranks):
     assert "lost (0)" in texts(changes_figure(rows, ranks))
+
+
+@pytest.mark.parametrize("width", [7, 15])
+def test_names_stand_at_the_same_places_on_both_dates(width):
+    rows = [(0, 1, 1, 0, "lost"), (1, 2, 1, 1, "kept"), (2, 0, 0, 1, "new")]
+    figure = changes_figure(rows, [(0.1, 0.8), (0.8, 0.1), (0.1, 0.1)], width=width)
+    before, after = ([(text.get_text(), *text.get_position()) for text in ax.texts] for ax in figure.axes)
+    assert len(before) == 3
+    assert before == after
+    assert figure.get_figwidth() == width
 
 
 def test_a_few_kept_links_have_arrows_and_titles_have_room():

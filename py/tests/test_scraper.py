@@ -245,6 +245,12 @@ def test_names_stay_whole_and_inside_the_folder(web, folder):
         scraper.scrape(workbook(spam=[HEADER, [1, "Site", A, A], [2, "site", A, A]]), ["spam"])
 
 
+def test_a_bad_seed_beyond_the_header_is_named(folder):
+    Path("sites.csv").write_text(f"site_id,site_name,site_url\n1,A,{A}/,{A}/x,http://[bad\n")
+    with pytest.raises(lw.InputError, match="line 2: cannot read the seed in column 5"):
+        scraper.scrape("sites.csv", ["spam"], dry_run=True)
+
+
 def test_a_bad_seed_is_named_and_hyperlinks_are_read(folder):
     with pytest.raises(lw.InputError, match=r'links.xlsx, sheet "spam", row 2: cannot read the seed in column 5'):
         scraper.scrape(seeds(A, "to do"), ["spam"])

@@ -1,6 +1,7 @@
 """Files as people save them give the clean file's result, or an error that names the cause."""
 
 import gzip
+from pathlib import Path
 
 import linkweave as lw
 import openpyxl
@@ -139,3 +140,25 @@ def test_a_given_delimiter_encoding_and_header_are_used(folder):
     (folder / "posts.txt").write_bytes("a.fr/ж^1\n".encode("koi8-r"))
     told = lw.TextFile("posts.txt", delimiter="^", encoding="koi8-r", header=False)
     assert lw.url_join(told, ["a.fr"], how="semi").rows() == [("a.fr/ж", "1")]
+
+
+def test_a_cover_sheet_is_passed_over(folder):
+    book = openpyxl.Workbook()
+    book.active.append(["Exported in May"])
+    book.active.append(["Ask the lab before you share it"])
+    book.create_sheet("Notes").append(["Coded by two people"])
+    sheet = book.create_sheet("Data")
+    for row in [["source", "target"], ["https://a.fr/", "b"]]:
+        sheet.append(row)
+    book.save("study.xlsx")
+
+    assert lw.Matcher("study.xlsx").match("a.fr/1") == 0
+    assert lw.Graph.from_links("study.xlsx").links().rows() == [("https://a.fr/", "b", 1)]
+    assert lw.read_table("study.xlsx").columns == ["Exported in May"]
+
+
+def test_a_warning_about_a_row_of_several_files_begins_with_its_file(folder):
+    for name in ("a.csv", "b.csv"):
+        Path(name).write_text("id;size\n1;1.234\n")
+    with pytest.warns(lw.LinkweaveWarning, match=r"^a\.csv, line 2: "):
+        lw.read_table(["a.csv", "b.csv"], types="infer")

@@ -219,7 +219,8 @@ impl Faults {
     }
 
     fn report(&self, job: &Job) {
-        let report = |cases: &Cases, fault| cases.report_under(job, WarningKind::Skipped, "the column", "value", fault);
+        let report =
+            |cases: &Cases, fault| cases.report_under(job, WarningKind::UnreadableUrls, "the column", "value", fault);
         report(&self.unreadable, "that cannot be read, left null");
         let several = format!("with several URLs, left null ({SEVERAL_URLS_ADVICE})");
         report(&self.several, &several);

@@ -6,7 +6,7 @@ use linkweave::join::{Entities, EntityOptions, Join, JoinOptions, OnConflict};
 use linkweave::network::{LinkOptions, NetworkBuilder};
 use linkweave::table::Output;
 use linkweave::{Advice, ArgumentFault, Case, ColumnFault, ColumnRole, Error, InputFault, Job, Position, WarningKind};
-use table_support::{only_warning, text};
+use table_support::{csv_of, only_warning, text};
 
 fn entities(table: &str) -> Entities {
     Entities::read(text(table), &EntityOptions::new(), &Job::new()).unwrap()
@@ -84,6 +84,21 @@ fn an_error_displays_its_message_and_then_its_advice() {
 }
 
 #[test]
+fn another_kind_of_file_is_refused_but_a_header_that_begins_alike_is_read() {
+    for (content, kind) in [
+        ("WARC/1.0\r\nWARC-Type: warcinfo\r\n", "a WARC file"),
+        ("<!DOCTYPE HTML>\n<p>Sign in", "a web page"),
+        ("<html lang=fr>", "a web page"),
+    ] {
+        let error = text(content).load(&Job::new()).unwrap_err();
+        assert!(error.message().contains(kind), "{error}");
+    }
+    for table in ["WARC file,n\na,1\n", "SQLite version,n\na,1\n"] {
+        assert_eq!(csv_of(&text(table).load(&Job::new()).unwrap()), table);
+    }
+}
+
+#[test]
 fn a_column_error_has_the_columns_to_choose_from() {
     let cases = [
         (
@@ -151,13 +166,15 @@ fn a_conflict_has_its_prefixes_and_their_claimants() {
     );
 
     Join::new(entities(table), JoinOptions::new(), &job).unwrap();
-    assert_eq!(only_warning(&job).kind(), &WarningKind::Conflict);
+    let warning = only_warning(&job);
+    assert_eq!(warning.kind(), &WarningKind::Conflict);
+    assert_eq!(warning.cases()[0].value(), Some("a.fr"));
 }
 
 #[test]
 fn a_warning_displays_its_message_and_then_its_advice() {
     let warning = entities("prefix,name\na.fr,A\nb.fr,A\n").merged_rows_warning().unwrap();
-    assert_eq!(warning.kind(), &WarningKind::Assumed);
+    assert_eq!(warning.kind(), &WarningKind::UnclearEntities);
     assert_eq!(
         warning.message(),
         "t: 2 rows make 1 node, as some differ only in their prefix"
@@ -187,7 +204,10 @@ fn a_bad_argument_has_its_kind_and_its_value() {
     let error = join
         .count_by(text("url,date\na.fr,2024-03-31\n"), &["date:era"], &job)
         .unwrap_err();
-    assert_eq!(error.to_string(), "a date is cut by :day, :month or :year, not by :era");
+    assert_eq!(
+        error.to_string(),
+        "dates can be counted by :day, :month or :year, but not by :era"
+    );
     assert!(matches!(error, Error::Argument(ArgumentFault::UnknownPeriod(word)) if word == "era"));
 }
 
@@ -221,6 +241,19 @@ fn an_error_about_a_node_has_the_nodes_that_may_be_meant() {
         r#"the graph has no node "Figaro"; the nearest: "c" ("Le Figaro")"#
     );
     assert!(matches!(error, Error::UnknownNode { nearest, .. } if nearest[0].node == 2));
+}
+
+#[test]
+fn spaces_around_a_value_do_not_split_its_count() {
+    let job = Job::new();
+    let join = Join::new(
+        entities("prefix,side\na.fr,left\nb.fr,left \nc.fr,Left\n"),
+        JoinOptions::new(),
+        &job,
+    )
+    .unwrap();
+    let (counts, _) = join.count_by(text("url\na.fr\nb.fr\nc.fr\n"), &["side"], &job).unwrap();
+    assert_eq!(csv_of(&counts), "side,count\nleft,2\nLeft,1\n");
 }
 
 #[test]

@@ -1,11 +1,18 @@
-//! Labels, warnings and single columns of networks.
+//! Networks: their cells, their grouping into entities, their colours, and their errors.
+
+mod table_support;
 
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, BooleanArray, Float32Array, Float64Array, Int64Array, StringArray};
-use linkweave::network::{LinkOptions, Network, NetworkBuilder, link_weights, parse_weight, undirected_rows};
+use linkweave::join::{Entities, EntityOptions};
+use linkweave::linkgraph::{PageRank, Side, Weights};
+use linkweave::network::{
+    LinkOptions, Look, Network, NetworkBuilder, Palette, link_weights, parse_weight, undirected_rows,
+};
 use linkweave::table::{Input, Table};
-use linkweave::{Job, Result, WarningKind};
+use linkweave::{ArgumentFault, Error, Job, Result, WarningKind};
+use table_support::csv_of;
 
 fn input(text: &str) -> Input {
     Input::reader("table", std::io::Cursor::new(text.to_owned()))
@@ -131,4 +138,153 @@ fn asking_whether_a_file_is_an_archive_leaves_the_jobs_warnings_as_they_were() {
     let warnings = job.take_warnings();
     assert_eq!(warnings.len(), 1);
     assert!(warnings[0].to_string().contains("1 row skipped"));
+}
+
+fn outlets() -> Entities {
+    let table = input("prefix,name\na.example,A\nb.example,B\n");
+    Entities::read(table, &EntityOptions::new().id_column("name"), &Job::new()).unwrap()
+}
+
+fn sorted_links(network: &Network) -> Vec<String> {
+    let mut links: Vec<_> = csv_of(&network.links().unwrap())
+        .lines()
+        .skip(1)
+        .map(String::from)
+        .collect();
+    links.sort();
+    links
+}
+
+#[test]
+fn a_link_to_several_urls_counts_for_the_entity_of_each() {
+    let cells = [
+        "https://a.example/1|https://b.example/1|https://a.example/2|https://c.example/",
+        "https://a.example/1 https://b.example/1, https://a.example/2 https://c.example/",
+        "['https://a.example/1', 'https://b.example/1', '', 'https://a.example/2', 'https://c.example/']",
+    ];
+    for cell in cells {
+        let job = Job::new();
+        let table =
+            format!("source,target,weight,day\nada,\"{cell}\",2,Mon\nbo,https://b.example/1,1,Tue\nbo,[],1,Tue\n");
+        let (shares, dropped) = network(input(&table))
+            .unwrap()
+            .group_side(&outlets(), Side::Target, &job)
+            .unwrap();
+        assert_eq!(sorted_links(&shares), ["ada,A,4", "ada,B,2", "bo,B,1"], "{cell}");
+        assert_eq!((shares.graph().node_count(), dropped), (4, 3.0));
+
+        let mut builder = NetworkBuilder::with_nodes(input("id,age\nada,36\n"), None, &job).unwrap();
+        builder
+            .add_links(input(&table), &LinkOptions::new().keep(["day"]), &job)
+            .unwrap();
+        let (shares, _) = builder
+            .build(&job)
+            .unwrap()
+            .group_side(&outlets(), Side::Target, &job)
+            .unwrap();
+        assert_eq!(sorted_links(&shares), ["ada,A,4,Mon", "ada,B,2,Mon", "bo,B,1,Tue"]);
+        assert!(
+            csv_of(&shares.nodes().unwrap())
+                .lines()
+                .any(|row| row.starts_with("ada,") && row.contains("36"))
+        );
+
+        let pages = network(input(&format!("source,target\nhttps://b.example/,\"{cell}\"\n"))).unwrap();
+        let (sites, dropped) = pages.group_by(&outlets(), &job).unwrap();
+        assert_eq!((sorted_links(&sites), dropped), (vec!["B,A,2".to_owned()], 1.0));
+    }
+}
+
+#[test]
+fn the_end_that_is_not_grouped_is_not_split() {
+    let posts = network(input(
+        "source,target\nhttps://x.example/ https://y.example/,https://a.example/\n",
+    ))
+    .unwrap();
+    let (shares, _) = posts.group_side(&outlets(), Side::Target, &Job::new()).unwrap();
+    assert_eq!(sorted_links(&shares), ["https://x.example/ https://y.example/,A,1"]);
+}
+
+#[test]
+fn a_weighted_picture_is_coloured_by_the_weighted_communities() {
+    // Every pair is linked, so only the weights tell the even nodes from the odd ones.
+    let mut table = "source,target,weight\n".to_owned();
+    for source in 0..8 {
+        for target in 0..source {
+            table += &format!(
+                "n{source},n{target},{}\n",
+                if (source + target) % 2 == 0 { 50 } else { 1 }
+            );
+        }
+    }
+    let network = network(input(&table)).unwrap();
+    let colors = |look: Look| {
+        let colors = network.picture(None, &look, &Job::new()).unwrap().coloring.colors;
+        [0, 1, 2, 3].map(|number| colors[network.node(&format!("n{number}")).unwrap() as usize])
+    };
+    let [even, odd, next_even, next_odd] = colors(Look::new().weighted(true));
+    assert_eq!((even, odd), (next_even, next_odd));
+    assert_ne!(even, odd);
+    assert_ne!(colors(Look::new()), [even, odd, even, odd]);
+}
+
+#[test]
+fn a_palette_with_a_mistyped_value_gives_a_warning() {
+    let job = Job::new();
+    let nodes = input("id,side\na,left\nb,right\n");
+    let network = network(input("source,target\na,b\n"))
+        .unwrap()
+        .with_nodes(nodes, None, &job)
+        .unwrap();
+    let warnings = |values: &[&str]| {
+        let colors = values
+            .iter()
+            .map(|&value| (value.to_owned(), "#cc6677".parse().unwrap()));
+        let look = Look::new().palette(Palette::ByValue(colors.collect()));
+        network.coloring("side", None, &look, &job).unwrap();
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        warnings(&["Left", "right"]),
+        [r#"the palette: 1 value that no node has in "side": "Left""#]
+    );
+    assert!(warnings(&["left"]).is_empty());
+    assert!(warnings(&["left", "right", "centre"]).is_empty());
+}
+
+#[test]
+fn a_number_that_is_no_node_is_an_error() {
+    let job = Job::new();
+    let network = network(input("source,target\na,b\n")).unwrap();
+    let errors = [
+        network.shortest_path(0, 2, Weights::Ignored).err(),
+        network.explain(2, &PageRank::new(), None, &job).err(),
+        network.attribute_table("degree", Some(&[2]), &job).err(),
+        network.numeric_attribute_table("degree", Some(&[2]), &job).err(),
+        network.subgraph(&[0, 2]).err(),
+        network.picture(Some(&[2]), &Look::new(), &job).err(),
+        network.coloring("degree", Some(&[2]), &Look::new(), &job).err(),
+    ];
+    for error in errors {
+        assert!(
+            matches!(error, Some(Error::Argument(ArgumentFault::NodeOutOfRange(2)))),
+            "{error:?}"
+        );
+    }
+}
+
+#[test]
+fn a_builder_that_may_hold_part_of_a_table_does_not_build() {
+    let job = Job::new();
+    let build_after = |bad: &str| {
+        let mut builder = NetworkBuilder::new();
+        builder.add_links(input(bad), &LinkOptions::new(), &job).unwrap_err();
+        builder
+            .add_links(input("source,target\nx,y\n"), &LinkOptions::new(), &job)
+            .unwrap();
+        builder.build(&job)
+    };
+    let error = build_after("source,target,weight\na,b,1\nb,c,heavy\n").unwrap_err();
+    assert!(matches!(error, Error::Argument(ArgumentFault::IncompleteLinks)));
+    assert_eq!(build_after("one,two,three\nu,v,w\n").unwrap().graph().link_count(), 1);
 }

@@ -182,7 +182,7 @@ fn rows_are_counted_by_columns_of_either_table_and_by_period() {
     for (names, table) in cases {
         assert_eq!(counted(&links, POSTS, names), table);
     }
-    assert!(counted(&links, POSTS, &["at:week"]).ends_with(":day, :month or :year, not by :week"));
+    assert!(counted(&links, POSTS, &["at:week"]).ends_with(":day, :month or :year, but not by :week"));
     let job = Job::new();
     join(on("url"))
         .count_by(text("url,side\na.fr,x\n"), &["side"], &job)

@@ -70,7 +70,8 @@ impl Corpus {
     ///
     /// # Errors
     ///
-    /// [`ArgumentFault::NoCategory`] if the filter names a category that does not exist.
+    /// [`ArgumentFault::NoCategory`] if the filter names a category that does not exist, and
+    /// [`ArgumentFault::UnsupportedQuery`] for a query such as `(a b) OR c`.
     pub fn search(&self, search: &Search, filter: &TextFilter) -> Result<Hits> {
         search::search(&self.session, search, filter)
     }

@@ -10,9 +10,11 @@ use crate::record::EntityLabel;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ArgumentFault {
-    /// A query's parentheses hold more than a list of alternatives, where only such a list can stand.
+    /// A query has `OR` beside an excluded word, or parentheses that hold more than a list of alternatives.
     #[error(
-        "the search cannot read these parentheses. After NOT or beside OR, they may only hold words with OR between them, as in: salmon NOT (jobs OR price). For (a b) OR (c d), make two searches"
+        "the search cannot read this query. OR may only stand between words that are wanted, or inside parentheses, as \
+         in: salmon NOT (jobs OR price). After NOT or beside OR, parentheses may only hold words with OR between them. \
+         For (a b) OR (c d), make two searches"
     )]
     UnsupportedQuery,
     /// A seed is neither a URL nor a prefix.

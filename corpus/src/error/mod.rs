@@ -20,7 +20,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// The corpus's own file cannot be used.
-    #[error("{}: {fault}", path.display())]
+    #[error("{}{fault}", heading(path))]
     File {
         /// The file.
         path: PathBuf,
@@ -144,6 +144,14 @@ impl Error {
             _ => None,
         }
     }
+}
+
+/// How a message about a file begins. The path is empty in an error that was converted from one that had none.
+fn heading(path: &Path) -> String {
+    if path.as_os_str().is_empty() {
+        return String::new();
+    }
+    format!("{}: ", path.display())
 }
 
 impl From<FileFault> for Error {

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::filter::TextFilter;
 use crate::error::Result;
 use crate::ids::{CaptureId, EntityId, PageId, Slot};
+use crate::period::Period;
 use crate::session::Session;
 use crate::store::words::Entry;
 use crate::store::{self, Db};
@@ -97,7 +98,8 @@ impl Scope {
         if lacking > 0 {
             monitor.warn(Warning::PagesWithNoText(lacking));
         }
-        if all.pages_of.is_empty() {
+        // An empty period has a warning of its own.
+        if all.pages_of.is_empty() && view.pages.period() == Period::ALWAYS {
             monitor.warn(Warning::NoPageRead);
         }
         let ids = (0..admissions.len() as Slot)

@@ -27,7 +27,8 @@ impl Search {
     /// The default of [`snippets`](Self::snippets).
     pub const DEFAULT_SNIPPETS: usize = 1000;
 
-    /// Describes a search for a [query](Query). By default every page that is found is given, and the first 1,000 have a snippet.
+    /// Describes a search for a [query](Query). By default every page that is found is given, and the first 1,000 have
+    /// a snippet.
     pub fn new(query: &str) -> Self {
         Self {
             query: Query::new(query),
@@ -88,8 +89,13 @@ pub struct Hits {
 
 pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result<Hits> {
     let query = &search.query;
-    if query.has_unsupported_group() {
+    if query.is_unsupported() {
         return Err(crate::ArgumentFault::UnsupportedQuery.into());
+    }
+    if let Some(word) = query.word_like_operator() {
+        session
+            .monitor
+            .warn(crate::Warning::OperatorInSmallLetters(word.to_owned()));
     }
     let matches = Matches::find(session, query, filter)?;
     let (captures, hidden) = matches.chosen_captures();

@@ -250,4 +250,29 @@ fn a_search_before_any_crawl_says_that_no_page_was_read() {
     assert_eq!(warnings_of_search(), [Warning::NoPageRead]);
     study.save_page(A, [B]);
     assert_eq!(warnings_of_search(), []);
+
+    let long_ago = study.on(1);
+    long_ago.take_warnings();
+    long_ago.search(&Search::new("dam"), &TextFilter::new()).unwrap();
+    assert_eq!(long_ago.take_warnings(), []);
+}
+
+#[test]
+fn an_operator_in_small_letters_gives_a_warning() {
+    let study = Study::new();
+    study.save_page(A, [B]);
+    let warnings = |query: &str| {
+        study.corpus.search(&Search::new(query), &TextFilter::new()).unwrap();
+        study.corpus.take_warnings()
+    };
+    assert_eq!(warnings("dam or weir"), [Warning::OperatorInSmallLetters("or".into())]);
+    for query in [
+        "dam OR weir",
+        r#""dam or weir""#,
+        r#"dam "or" weir"#,
+        "not guilty",
+        "livre d or",
+    ] {
+        assert_eq!(warnings(query), [], "{query}");
+    }
 }

@@ -55,7 +55,8 @@ impl CookieJar {
         }
 
         let pairs: Vec<_> = pairs.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let mut header = HeaderValue::try_from(pairs.join("; ")).ok()?;
+        // As in a browser, letters outside ASCII are sent as UTF-8.
+        let mut header = HeaderValue::from_bytes(pairs.join("; ").as_bytes()).ok()?;
         header.set_sensitive(true);
         Some(header)
     }
@@ -109,7 +110,7 @@ impl CookieJar {
             .as_secs_f64();
 
         let mut jar = Self::default();
-        for (index, line) in text.lines().enumerate() {
+        for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
             if jar.add_line(line, now).is_err() {
                 return Err(Error::BadCookieFile {
                     path: path.to_owned(),
@@ -127,7 +128,7 @@ impl CookieJar {
             return Ok(());
         }
 
-        let mut fields: Vec<_> = line.splitn(FIELD_COUNT, '\t').collect();
+        let mut fields: Vec<_> = line.splitn(FIELD_COUNT, '\t').map(str::trim).collect();
         // Editors drop the tab before an empty value.
         if fields.len() == FIELD_COUNT - 1 {
             fields.push("");
@@ -135,6 +136,10 @@ impl CookieJar {
         let [domain, subdomains, path, secure, expiry, name, value] = fields[..] else {
             return Err(BadLine);
         };
+        // One cookie that cannot be sent would take the others of its site with it.
+        if name.contains(char::is_control) || value.contains(char::is_control) {
+            return Err(BadLine);
+        }
         let url = Url::parse(&format!("https://{}/", domain.trim_start_matches('.'))).map_err(|_| BadLine)?;
         // A session cookie has the expiry 0.
         let has_expired = expiry.parse().is_ok_and(|expiry: f64| expiry > 0.0 && expiry < now);
@@ -144,8 +149,8 @@ impl CookieJar {
 
         let mut cookie = RawCookie::new(name, value);
         cookie.set_path(path);
-        cookie.set_secure(secure.eq_ignore_ascii_case("true"));
-        if subdomains.eq_ignore_ascii_case("true") {
+        cookie.set_secure(flag(secure)?);
+        if flag(subdomains)? {
             cookie.set_domain(domain);
         }
         self.insert(cookie, &url);
@@ -162,10 +167,61 @@ impl CookieJar {
     }
 }
 
+fn flag(field: &str) -> Result<bool, BadLine> {
+    match field.to_ascii_lowercase().as_str() {
+        "true" => Ok(true),
+        "false" | "" => Ok(false),
+        _ => Err(BadLine),
+    }
+}
+
 fn is_valid_cookie(name: &str, value: &str) -> bool {
     !name.is_empty()
         && !name.contains(['=', ';', ' '])
         && !value.contains(';')
         && HeaderValue::try_from(name).is_ok()
         && HeaderValue::try_from(value).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The cookies that a file gives to `a.example`, in alphabetical order.
+    fn sent_from(content: &str) -> Result<Vec<String>, Error> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, content).unwrap();
+        let header = CookieJar::from_file(file.path())?.header(&Url::parse("https://a.example/").unwrap());
+        let header = String::from_utf8(header.unwrap().as_bytes().to_vec()).unwrap();
+        let mut cookies: Vec<_> = header.split("; ").map(str::to_owned).collect();
+        cookies.sort();
+        Ok(cookies)
+    }
+
+    const FILE: &str = "# Cookies\na.example\tFALSE\t/\tFALSE\t0\tcity\tKöln\na.example\tFALSE\t/\tTRUE\t0\tsid\t7\n";
+
+    #[test]
+    fn a_file_gives_the_same_cookies_however_it_was_saved() {
+        for (old, new) in [
+            ("\n", "\n"),
+            ("\n", "\r\n"),
+            ("\n", "\r"),
+            ("\n", "\t\n"),
+            ("\t", " \t "),
+        ] {
+            assert_eq!(
+                sent_from(&FILE.replace(old, new)).unwrap(),
+                ["city=Köln", "sid=7"],
+                "{new:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_line_that_cannot_be_used_is_named() {
+        for (old, new) in [("TRUE", "\"TRUE\""), ("sid", "s\0d")] {
+            let error = sent_from(&FILE.replace(old, new).replace('\n', "\r\n")).unwrap_err();
+            assert!(matches!(error, Error::BadCookieFile { line: 3, .. }), "{error}");
+        }
+    }
 }

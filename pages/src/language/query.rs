@@ -31,7 +31,8 @@ const SNIPPET_LENGTH: usize = 200;
 pub struct Query {
     required: Vec<Vec<Phrase>>,
     excluded: Vec<Phrase>,
-    has_unsupported_group: bool,
+    is_unsupported: bool,
+    word_like_operator: Option<String>,
 }
 
 impl Token<'_> {
@@ -56,23 +57,33 @@ impl Query {
             has_unsupported_group,
         } = Tokens::of(text);
         let mut query = Self {
-            has_unsupported_group,
+            is_unsupported: has_unsupported_group,
             ..Self::default()
         };
         let mut operator = Operator::And;
+        let mut follows_excluded = false;
         for (position, token) in tokens.iter().enumerate() {
-            // At the start or the end of a query, `OR` is a word like any other.
-            let is_between = !query.required.is_empty() && position + 1 < tokens.len();
-            if is_between && let Some(next_operator) = token.as_operator() {
-                operator = next_operator;
+            // At the end of a query, an operator is a word like any other. So are `AND` and `OR` at its start.
+            let is_last = position + 1 == tokens.len();
+            if let Some(next) = token.as_operator()
+                && !is_last
+                && (position > 0 || next == Operator::Not)
+            {
+                query.is_unsupported |= operator == Operator::Or && next == Operator::Not;
+                operator = next;
                 continue;
+            }
+            if position > 0 && !is_last && token.is_operator_in_small_letters() {
+                query.word_like_operator.get_or_insert_with(|| token.text.to_owned());
             }
             let phrases = token.phrases();
             if phrases.is_empty() {
                 continue;
             }
 
-            if token.is_excluded || operator == Operator::Not {
+            let is_excluded = token.is_excluded || operator == Operator::Not;
+            query.is_unsupported |= operator == Operator::Or && (is_excluded || follows_excluded);
+            if is_excluded {
                 query.excluded.extend(phrases);
             } else if operator == Operator::Or
                 && let Some(choices) = query.required.last_mut()
@@ -82,6 +93,7 @@ impl Query {
                 query.required.push(phrases);
             }
             operator = Operator::And;
+            follows_excluded = is_excluded;
         }
 
         for choices in &mut query.required {
@@ -93,11 +105,18 @@ impl Query {
         query
     }
 
-    /// Whether the text has parentheses whose meaning a query cannot hold, as in `(a b) OR c` and `NOT (a b)`.
+    /// Whether the text means something that a query cannot hold. A search should then refuse it.
     ///
-    /// The query is then that of the text without them, so a search should refuse it.
-    pub fn has_unsupported_group(&self) -> bool {
-        self.has_unsupported_group
+    /// That is so if `OR` has an excluded word beside it, as in `a NOT b OR c`. It is also so for parentheses such as
+    /// those in `(a b) OR c` and `NOT (a b)`.
+    pub fn is_unsupported(&self) -> bool {
+        self.is_unsupported
+    }
+
+    /// The first `and`, `or` or `not` that stands between other words, outside quotes. In small letters it is a word
+    /// to search for, which the user may not have meant.
+    pub fn word_like_operator(&self) -> Option<&str> {
+        self.word_like_operator.as_deref()
     }
 
     /// A page must have one phrase of each of these lists. With no list, no page is found.

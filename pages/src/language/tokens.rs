@@ -30,6 +30,11 @@ impl Token<'_> {
             _ => None,
         }
     }
+
+    /// Whether it would be an operator if it were in capitals.
+    pub fn is_operator_in_small_letters(&self) -> bool {
+        !self.is_quoted && !self.is_excluded && matches!(self.text, "and" | "or" | "not")
+    }
 }
 
 /// The tokens between two parentheses.
@@ -99,7 +104,9 @@ fn split(text: &str) -> (Vec<Token<'_>>, Vec<Group>) {
     let mut closed = Vec::new();
     let mut rest = text.trim_start();
     while !rest.is_empty() {
-        if let Some(after) = rest.strip_prefix('(').or(rest.strip_prefix("-(")) {
+        if let Some(after) = rest.strip_prefix('(').or(rest.strip_prefix("-("))
+            && !is_start_of_word(after)
+        {
             open.push(Group {
                 start: tokens.len(),
                 end: tokens.len(),
@@ -122,6 +129,13 @@ fn split(text: &str) -> (Vec<Token<'_>>, Vec<Group>) {
         rest = rest.trim_start();
     }
     (tokens, closed)
+}
+
+/// Whether the text after an opening parenthesis is the start of a word, as in `(re)construction`.
+fn is_start_of_word(text: &str) -> bool {
+    let end = text.find(|sign: char| sign == '(' || sign == ')' || sign.is_whitespace());
+    let after_group = end.and_then(|end| text[end..].strip_prefix(')'));
+    after_group.is_some_and(|after| after.starts_with(char::is_alphanumeric))
 }
 
 /// The token at the start of a text, and the text that follows it.

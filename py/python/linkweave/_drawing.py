@@ -67,7 +67,7 @@ class Drawing(BaseGraph):
             center: For colours that show a number, the value in the middle of the scale. Values above it and values
                 below it get different colours.
             node_scale: A number by which to multiply the radius of every node.
-            weighted: Let heavy links pull their nodes closer together.
+            weighted: Let heavy links pull their nodes closer together. They then also count for more in `community`.
             height: The height of the map, in pixels.
 
         Returns:
@@ -144,7 +144,8 @@ class Drawing(BaseGraph):
             node_scale: A number by which to multiply the radius of every node.
             legend: The title of the legend of colours. Give False for no such legend.
             size_legend: The title of the legend of sizes. Give False for no such legend.
-            weighted: Let heavy links pull their nodes closer together, and draw them wider.
+            weighted: Let heavy links pull their nodes closer together, and draw them wider. They then also count for
+                more in `community`.
             link_opacity: The opacity of the links, from 0 to 1. By default links are fainter when there are more of
                 them.
             caption: The text under the network. Give False for none. By default it counts the nodes and the links.

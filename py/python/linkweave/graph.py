@@ -290,7 +290,7 @@ class Graph(Measures, Drawing):
             center: For colours that show a number, the value in the middle of the scale. Values above it and values
                 below it get different colours.
             node_scale: A number by which to multiply the radius of every node.
-            weighted: Let heavy links pull their nodes closer together.
+            weighted: Let heavy links pull their nodes closer together. They then also count for more in `community`.
             seed: The seed of the random layout. The same seed gives the same positions. If the nodes have the
                 attributes `x` and `y`, those positions are used instead.
             label: For HTML, the attribute that has the names of the nodes.
@@ -313,9 +313,8 @@ class Graph(Measures, Drawing):
             _native.check_output(file)
             map, _ = self._map(look, label, max_nodes)
             _native.write_text(page(file.stem, map), file)
-        elif file.suffix.lower() in (".png", ".pdf", ".svg", ".jpg"):
-            problem = "the name must end in .gexf, .graphml, .csv, .tsv or .html"
-            raise LinkweaveError(f"{file}: {problem}. For a picture, call plot().savefig(path)")
+        elif file.suffix.lower() in (".png", ".pdf", ".svg", ".jpg", ".jpeg"):
+            raise LinkweaveError(f"{file}: write gives a network or a map. For a picture, call plot().savefig(path)")
         else:
             self._network.write(expanded(path), look)
 

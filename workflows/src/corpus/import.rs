@@ -134,7 +134,13 @@ fn read(mut input: Input, job: &Job) -> Result<Export> {
                 .map_err(|cause| layout.fault(number, cause))?,
         );
     }
-    unreadable.report(job, WarningKind::Skipped, &layout.name, "prefix", "that cannot be read");
+    unreadable.report(
+        job,
+        WarningKind::UnreadablePrefixes,
+        &layout.name,
+        "prefix",
+        "that cannot be read",
+    );
     Ok(Export {
         loaded,
         ids: columns.ids,

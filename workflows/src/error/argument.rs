@@ -32,12 +32,18 @@ pub enum ArgumentFault {
     #[error("name a column to count by")]
     NothingToCountBy,
     /// This word follows the name of a column of dates, and is not a period.
-    #[error("a date is cut by :day, :month or :year, not by :{0}")]
+    #[error("dates can be counted by :day, :month or :year, but not by :{0}")]
     UnknownPeriod(String),
     /// A short link's host or a start page cannot be used as a prefix.
     #[error(transparent)]
     UnreadablePrefix(linkweave_prefix_trie::Error),
 
+    /// A builder was to build a network, though it failed while some of its links were added.
+    #[error("adding links has failed, so the builder may hold a part of a table. Start again with a new builder")]
+    IncompleteLinks,
+    /// No node has this number.
+    #[error("the graph has no node with the number {0}")]
+    NodeOutOfRange(linkweave_linkgraph::Node),
     /// The list that says which links to keep does not have one value for each link.
     #[error("there are {links} links, and a condition for {conditions}")]
     NotOneConditionPerLink {

@@ -131,10 +131,11 @@ impl ColumnFault {
             Self::Repeated { name } => format!("several columns are called {}: {list}", quoted(name)),
             Self::NoCandidate { role } => format!("no column seems to hold {role}; name one of: {list}"),
             Self::SeveralCandidates { role } => format!("several columns could hold {role}; name one of: {list}"),
-            Self::NoTags { key } => format!("there is no column of codes beside {}", quoted(key)),
+            Self::NoTags { key } => format!("there is no column of tags beside {}", quoted(key)),
             Self::NoTerms { area } => format!(
-                "there is no column for the area {}, only {list}. Add one, or add a column search_terms, which serves \
-                 all areas",
+                "there is no column for the area {}, only {list}. Each list or sheet of seeds is one area, and takes \
+                 its terms from the column that has its name. Add that column, or add a column search_terms, which \
+                 serves all areas",
                 quoted(area)
             ),
             Self::NoSites => "it needs the columns site_id, site_name and site_url, and then the links".to_owned(),

@@ -97,7 +97,7 @@ pub enum Error {
     UnknownNode {
         /// The text that was given.
         text: String,
-        /// The nodes whose names contain that text.
+        /// The first 20 of the nodes whose names contain that text.
         nearest: Vec<Candidate>,
     },
     /// Several nodes have this name or URL.

@@ -6,6 +6,7 @@ use linkweave_prefix_trie::Conflict;
 
 use super::Entities;
 use super::identity::{is_id_column, is_naming_column};
+use crate::Case;
 use crate::job::{counted, quoted};
 use crate::table::as_text;
 use crate::warning::{Cases, Message, list_cases};
@@ -120,7 +121,10 @@ impl Entities {
 impl Conflicts {
     /// The warning for a job that goes on. `consequence` says what it does with the prefixes.
     pub(crate) fn message(&self, consequence: &str) -> Message {
-        Message::about(&self.table, format!("{}. {consequence}", self.describe())).counting(self.count as u64)
+        let cases = self.prefixes.iter().map(|contested| Case::quoted(&contested.prefix));
+        Message::about(&self.table, format!("{}. {consequence}", self.describe()))
+            .counting(self.count as u64)
+            .with_cases(cases.collect())
     }
 
     fn describe(&self) -> String {

@@ -225,7 +225,8 @@ fn push_value(values: &mut Vec<u8>, key: &Key, text: &str) -> Result<(), Fault> 
     };
     match key.period {
         Some(period) => period.read(text, push)?,
-        None => push(text),
+        // Spaces around a value cannot be seen, and must not split its count.
+        None => push(text.trim()),
     }
     Ok(())
 }

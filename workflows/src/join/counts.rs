@@ -71,7 +71,7 @@ impl Tally {
             let cells = counted(self.prose_cells, "cell");
             let message = Message::about(table, format!("other text comes before a URL in {cells}"));
             job.warn(
-                WarningKind::Skipped,
+                WarningKind::TextBeforeUrls,
                 message.counting(self.prose_cells).with_advice(Advice::FindUrlsInText),
             );
         }

@@ -99,7 +99,13 @@ impl Entities {
             return Err(layout.cell_fault(row_numbers.get(row), column, "the entity has no id"));
         }
         let (builder, unreadable) = indexed?;
-        unreadable.report(job, WarningKind::Skipped, &layout.name, "unreadable prefix", "ignored");
+        unreadable.report(
+            job,
+            WarningKind::UnreadablePrefixes,
+            &layout.name,
+            "unreadable prefix",
+            "ignored",
+        );
 
         sets.merge_repeats(builder.conflicts(), &first_equal);
         let (entity_of, first_rows) = sets.into_numbers();
@@ -214,7 +220,7 @@ impl Entities {
             counted(self.first_rows.len(), "node"),
         );
         let message = Message::about(&self.layout.name, text).with_advice(Advice::NameIdColumn);
-        Some(Warning::new(WarningKind::Assumed, message))
+        Some(Warning::new(WarningKind::UnclearEntities, message))
     }
 }
 

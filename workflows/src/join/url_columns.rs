@@ -104,7 +104,7 @@ fn warn_of_commas(layout: &Layout, column: usize, job: &Job) {
     if layout.first_cells(column).any(has_comma_before_url) {
         let text = "a comma or a semicolon comes before a URL in some cells, but only | and white space separate URLs";
         job.warn(
-            WarningKind::Assumed,
+            WarningKind::CommasBetweenUrls,
             Message::about(&layout.name, text).with_advice(Advice::SplitAtCommas),
         );
     }

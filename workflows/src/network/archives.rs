@@ -280,7 +280,7 @@ impl NetworkBuilder {
     ///
     /// # Errors
     ///
-    /// As [`Archives::table`], or if the graph would have too many nodes or links.
+    /// As [`Archives::table`], or if the graph would have too many nodes or links. The builder then refuses to build.
     pub fn add_archives(
         &mut self,
         archives: &Archives,
@@ -290,6 +290,17 @@ impl NetworkBuilder {
         if archives.archives.is_empty() {
             return Ok(ArchiveCounts::default());
         }
+        let outcome = self.add_links_of_archives(archives, relations, job);
+        self.is_incomplete |= outcome.is_err();
+        outcome
+    }
+
+    fn add_links_of_archives(
+        &mut self,
+        archives: &Archives,
+        relations: Option<&[String]>,
+        job: &Job,
+    ) -> Result<ArchiveCounts> {
         self.widen_id_type(&DataType::LargeUtf8);
         let mut batch = LinkBatch::new();
         let mut kept = 0;

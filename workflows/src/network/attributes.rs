@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, Float64Array, UInt32Array};
-use arrow_schema::{DataType, Field};
+use arrow_schema::{DataType, Field, FieldRef};
 use arrow_select::take::take;
 use hashbrown::HashMap;
 use linkweave_linkgraph::Node;
@@ -172,7 +172,7 @@ impl Network {
     ///
     /// [`Error::ColumnNotFound`] if the nodes have no such attribute. A computed one fails if the job is cancelled, and
     /// `betweenness` and `harmonic` are refused for a very large graph.
-    pub fn attribute(&self, name: &str, job: &Job) -> Result<Column> {
+    pub fn attribute(&self, name: &str, job: &Job) -> Result<(FieldRef, ArrayRef)> {
         let mut names = self.attribute_names();
         names.extend(self.computed_names());
         if name == "stability" && self.attached_in_any_case(name).is_none() {
@@ -200,6 +200,7 @@ impl Network {
     ///
     /// As [`attribute`](Self::attribute).
     pub fn attribute_table(&self, name: &str, nodes: Option<&[Node]>, job: &Job) -> Result<Table> {
+        self.check_nodes(nodes.unwrap_or_default())?;
         let (field, values) = self.attribute(name, job)?;
         Table::from_fields([(field, select(values, nodes)?)])
     }
@@ -211,6 +212,7 @@ impl Network {
     ///
     /// As [`attribute`](Self::attribute), or [`Error::Input`] if a value is no number.
     pub fn numeric_attribute_table(&self, name: &str, nodes: Option<&[Node]>, job: &Job) -> Result<Table> {
+        self.check_nodes(nodes.unwrap_or_default())?;
         let (field, values) = self.attribute(name, job)?;
         let numbers = as_numbers(name, &values)?.into_iter();
         let numbers: Float64Array = numbers.map(|number| number.is_finite().then_some(number)).collect();

@@ -14,7 +14,7 @@ use super::link_reader::Sink;
 use super::link_table::LinkTable;
 use super::{LinkOptions, Network};
 use crate::table::Input;
-use crate::{Job, Result};
+use crate::{ArgumentFault, Job, Result};
 
 /// Collects the links of one or more tables, and perhaps a table of nodes.
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub struct NetworkBuilder {
     pub(super) id_type: Option<DataType>,
     nodes: Option<NodeTable>,
     kept: KeptColumns,
+    /// Whether a source failed after it may have given some of its links.
+    pub(super) is_incomplete: bool,
 }
 
 impl fmt::Debug for NetworkBuilder {
@@ -88,6 +90,8 @@ impl NetworkBuilder {
     /// [`Error::ColumnNotFound`](crate::Error::ColumnNotFound) if a column is missing, and
     /// [`Error::Input`](crate::Error::Input) for a row or a weight that cannot be read. It also fails if the file
     /// cannot be read, or if the job is cancelled.
+    ///
+    /// If it fails after the table was opened, the builder may hold a part of the table, and will refuse to build.
     pub fn add_links(&mut self, input: Input, options: &LinkOptions, job: &Job) -> Result<()> {
         let table = LinkTable::open(input, options, job)?;
         for data_type in table.end_types() {
@@ -98,20 +102,22 @@ impl NetworkBuilder {
             positions.push(self.kept.find_or_add(name, data_type));
         }
 
-        table.read(job, |block: &mut Block, cells| {
+        let outcome = table.read(job, |block: &mut Block, cells| {
             self.kept.append(cells, &positions, self.graph.links().len());
             match block.integers.take() {
                 Some(links) => links.add_to(&mut self.graph),
                 None => Ok(self.graph.append(&mut block.texts)?),
             }
-        })
+        });
+        self.is_incomplete |= outcome.is_err();
+        outcome
     }
 
     /// The finished network. It is undirected if all its rows were.
     ///
     /// # Errors
     ///
-    /// Fails if the job is cancelled.
+    /// [`ArgumentFault::IncompleteLinks`] if adding some links has failed. It also fails if the job is cancelled.
     pub fn build(self, job: &Job) -> Result<Network> {
         self.finish(GraphBuilder::build, job)
     }
@@ -120,12 +126,15 @@ impl NetworkBuilder {
     ///
     /// # Errors
     ///
-    /// Fails if the job is cancelled.
+    /// [`ArgumentFault::IncompleteLinks`] if adding some links has failed. It also fails if the job is cancelled.
     pub fn build_unweighted(self, job: &Job) -> Result<Network> {
         self.finish(GraphBuilder::build_unweighted, job)
     }
 
     fn finish(mut self, build: fn(GraphBuilder) -> Graph, job: &Job) -> Result<Network> {
+        if self.is_incomplete {
+            return Err(ArgumentFault::IncompleteLinks.into());
+        }
         job.progress().begin("sorting links", "", None)?;
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
         self.graph.integer_ids(id_type.is_integer());

@@ -12,9 +12,10 @@ use arrow_select::take::take;
 use hashbrown::HashMap;
 use linkweave_linkgraph::Node;
 
+use crate::error::Fault;
 use crate::job::quoted;
 use crate::table::{Decimals, as_text, is_text, parse_number};
-use crate::{Error, Result};
+use crate::{InputFault, Result};
 
 /// A named, typed column with a value for each node, or for each link.
 pub(super) type Column = (FieldRef, ArrayRef);
@@ -46,7 +47,10 @@ pub(super) fn as_numbers(name: &str, values: &ArrayRef) -> Result<Vec<f64>> {
         return Ok(numbers.as_primitive::<Float64Type>().iter().map(score).collect());
     }
 
-    let unreadable = |cause| Error::input(format!("the attribute {}", quoted(name)), cause);
+    let unreadable = |cause| {
+        let fault = Fault::new(InputFault::BadValue, cause).of_column(name);
+        fault.in_table(format!("the attribute {}", quoted(name)))
+    };
     let mut numbers = Vec::with_capacity(values.len());
     for text in as_text(values)?.iter() {
         if text.trim().is_empty() {

@@ -73,6 +73,16 @@ impl Network {
         Ok(self.cache.keep(name, values))
     }
 
+    /// The communities that the weights give, with default options.
+    pub(super) fn weighted_communities(&self, job: &Job) -> Result<ArrayRef> {
+        const CACHED_AS: &str = "weighted community";
+        if let Some(values) = self.cache.get(CACHED_AS) {
+            return Ok(values);
+        }
+        let communities = Leiden::new().weighted(true).run(&self.graph, job.progress())?;
+        Ok(self.cache.keep(CACHED_AS, integers(communities)))
+    }
+
     fn check_steps(&self, name: &str, limit: f64) -> Result<()> {
         let nodes = self.graph.node_count();
         let links = self.graph.link_count();

@@ -32,7 +32,7 @@ impl EntityNodes {
             job.warn(WarningKind::Conflict, conflicts.message("Their pages go to the first"));
         }
         if let Some(warning) = entities.describe_rows_kept_apart() {
-            job.warn(WarningKind::Assumed, warning);
+            job.warn(WarningKind::UnclearEntities, warning);
         }
         let rows = take_record_batch(entities.rows(), &UInt32Array::from(entities.first_rows().to_vec()))?;
         let ids = match entities.id_column() {

@@ -156,7 +156,7 @@ impl Network {
             if self.attached(&picture.coloring.attribute).is_none() {
                 network
                     .attributes
-                    .push(self.attribute(&picture.coloring.attribute, job)?);
+                    .push(self.attribute_in_picture(&picture.coloring.attribute, look, job)?);
             }
             if self.attached("color").is_some() && look.color.is_none() {
                 apart.push(colors);

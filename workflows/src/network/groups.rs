@@ -32,13 +32,17 @@ impl Network {
     /// weight of the links that were dropped because an end belongs to no entity.
     ///
     /// A node's identifier is its entity's id, or else the position of the entity's first row. Its attributes are that
-    /// row's cells, and `internal_links`.
+    /// row's cells, and `internal_links`. If a node's id holds several URLs, its links count for each of them.
     ///
     /// # Errors
     ///
     /// Fails if a link has a negative weight, or if the job is cancelled.
     pub fn group_by(&self, entities: &Entities, job: &Job) -> Result<(Self, f64)> {
         self.check_weights()?;
+        self.with_urls_apart(None)?.group_urls(entities, job)
+    }
+
+    fn group_urls(&self, entities: &Entities, job: &Job) -> Result<(Self, f64)> {
         let nodes = EntityNodes::new(entities, job)?;
         let entity_of = self.entities_of(entities, &self.graph.nodes().collect::<Vec<_>>(), job)?;
         let grouped = self.graph.group_by(nodes.builder()?, &entity_of)?;

@@ -168,29 +168,25 @@ impl Network {
 
     /// These nodes, with the links of another network.
     ///
-    /// `new_ends` gets each link and its row. It gives the link's new source and target, or `None` to drop it.
-    pub(super) fn with_links_of(
+    /// `new_ends` gets each link and its row. It gives the source and the target of each link that takes its place.
+    pub(super) fn with_links_of<Ends: IntoIterator<Item = [Node; 2]>>(
         &self,
         other: &Self,
         directedness: Directedness,
-        new_ends: impl Fn(usize, Link) -> Option<[Node; 2]>,
+        new_ends: impl Fn(usize, Link) -> Ends,
     ) -> Result<Self> {
         let moved = |row: usize, link: Link| {
-            let [source, target] = new_ends(row, link)?;
-            Some(Link { source, target, ..link })
+            let ends = new_ends(row, link).into_iter();
+            ends.map(move |[source, target]| Link { source, target, ..link })
         };
         let Some(theirs) = &other.link_attributes else {
-            let links = other
-                .graph
-                .links()
-                .enumerate()
-                .filter_map(|(row, link)| moved(row, link));
+            let links = other.graph.links().enumerate().flat_map(|(row, link)| moved(row, link));
             return Ok(self.with_graph(self.graph.with_links(links, directedness == Directedness::Directed)?));
         };
 
         let mut rows = Vec::new();
         for (position, &row) in theirs.rows.iter().enumerate() {
-            if let Some(link) = moved(position, row.link) {
+            for link in moved(position, row.link) {
                 rows.push(Row { link, ..row });
             }
         }

@@ -135,7 +135,10 @@ impl<'a> LinkReader<'a> {
         } else {
             piece.sink.push(source, target, weight)
         };
-        pushed.map_err(|error| self.layout.fault(row.number, error))?;
+        pushed.map_err(|error| match (&error, self.columns.weight) {
+            (linkgraph::Error::BadWeight(_), Some(column)) => self.layout.cell_fault(row.number, column, error),
+            _ => self.layout.fault(row.number, error),
+        })?;
         piece.totals.kept_rows += 1;
 
         if self.keeps_cells {
@@ -221,14 +224,16 @@ impl<'a> LinkReader<'a> {
             Some(Doubt::Unsettled(row, cause)) => {
                 let text = format!("{cause}, and was read as decimals");
                 job.warn(
-                    WarningKind::Assumed,
+                    WarningKind::AmbiguousDecimals,
                     Message::about_row(name, self.layout.case(row), text),
                 );
             }
             None => {}
         }
         let fault = "skipped for lack of a source or a target";
-        totals.incomplete.report(job, WarningKind::Skipped, name, "row", fault);
+        totals
+            .incomplete
+            .report(job, WarningKind::LinksWithNoEnd, name, "row", fault);
         warn_if_none_kept(name, totals.kept_rows, self.relations, job);
         Ok(())
     }

@@ -64,7 +64,8 @@ impl Look {
         self
     }
 
-    /// Whether heavy links pull harder in the layout. By default they do not.
+    /// Whether heavy links pull harder in the layout, and count for more in the computed `community`. By default they
+    /// do not.
     pub fn weighted(mut self, weighted: bool) -> Self {
         self.weighted = weighted;
         self

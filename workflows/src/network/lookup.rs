@@ -16,6 +16,9 @@ use crate::join::{Entities, EntityOptions, USUAL_PREFIX_COLUMNS};
 use crate::table::{Input, Table, Texts, as_text, loose_name};
 use crate::{Candidate, Error, Job, Result};
 
+/// The most nodes that are suggested for an unknown name.
+const MAX_NEAREST: usize = 20;
+
 /// A shorter text is part of too many names to suggest any.
 const MIN_LETTERS_TO_SUGGEST: usize = 3;
 
@@ -271,6 +274,7 @@ impl<'a> Finder<'a> {
                 }
             }
             near.sort_unstable();
+            near.truncate(MAX_NEAREST);
         }
         Error::UnknownNode {
             text: text.to_owned(),

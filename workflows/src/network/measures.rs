@@ -91,11 +91,14 @@ impl Network {
 
     /// The nodes of a shortest path from its start, as `id` and `distance`. There is no row if there is no path.
     ///
+    /// With [`Weights::Used`], a link's length is 1 / its weight, so that a strong link is a short one.
+    ///
     /// # Errors
     ///
     /// Fails if the weights are used and one is negative.
     pub fn shortest_path(&self, source: Node, target: Node, weights: Weights) -> Result<Table> {
         self.check_weights_if(weights.are_used())?;
+        self.check_nodes(&[source, target])?;
         let path = self.graph.shortest_path(source, target, weights).unwrap_or_default();
         let (nodes, distances): (Vec<_>, Vec<_>) = path.into_iter().unzip();
         let distances = if weights.are_used() {
@@ -114,6 +117,7 @@ impl Network {
     ///
     /// As [`pagerank`](Self::pagerank).
     pub fn explain(&self, node: Node, pagerank: &PageRank, top: Option<usize>, job: &Job) -> Result<Table> {
+        self.check_nodes(&[node])?;
         let ranks = self.ranks(pagerank, job)?;
         let (citing, contributions): (Vec<_>, Vec<_>) =
             pagerank.contributions(&self.graph, &ranks, node).into_iter().unzip();

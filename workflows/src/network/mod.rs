@@ -50,6 +50,7 @@ mod scales;
 mod subgraphs;
 mod tables;
 mod two_mode;
+mod url_lists;
 #[cfg(feature = "formats")]
 mod xml;
 
@@ -60,7 +61,7 @@ use arrow_schema::DataType;
 use arrow_select::take::take;
 use linkweave_linkgraph::{Graph, Node};
 
-use crate::Result;
+use crate::{ArgumentFault, Result};
 #[cfg(feature = "dwca")]
 pub use archive_checks::is_archive;
 #[cfg(feature = "dwca")]
@@ -87,6 +88,11 @@ pub use two_mode::TwoMode;
 const PREFETCHED: usize = 128;
 
 /// A [`Graph`], with the attributes of its nodes and its links. Cloning one is cheap, and no method changes it.
+///
+/// A measure gives a table. If the nodes have the attribute `name`, the table has that column too.
+///
+/// A [`Node`] is a node's number, and not its id. [`node`](Self::node) finds the number. A method that is given a
+/// number that no node has fails with [`ArgumentFault::NodeOutOfRange`].
 #[derive(Debug, Clone)]
 pub struct Network {
     graph: Arc<Graph>,
@@ -137,6 +143,14 @@ impl Network {
     /// The names of the nodes' attributes.
     pub fn attribute_names(&self) -> Vec<String> {
         self.attributes.iter().map(|(field, _)| field.name().clone()).collect()
+    }
+
+    /// Fails if one of these numbers is not a node's.
+    fn check_nodes(&self, nodes: &[Node]) -> Result<()> {
+        match nodes.iter().find(|&&node| node as usize >= self.graph.node_count()) {
+            Some(&node) => Err(ArgumentFault::NodeOutOfRange(node).into()),
+            None => Ok(()),
+        }
     }
 
     /// The same nodes with another graph, whose links have no attributes.

@@ -2,16 +2,17 @@
 
 use arrow_array::{ArrayRef, BooleanArray};
 use arrow_select::nullif::nullif;
+use hashbrown::{HashMap, HashSet};
 use linkweave_linkgraph::{ForceAtlas2, Graph, Link, Node, node_radii};
 
 use super::columns::{ValueGroups, as_numbers, select};
-
 use super::palette::{Color, Palette};
 use super::scales::{Coloring, Key, Scale, own_colors};
 use super::{Column, Look, Network};
 use crate::job::quoted;
-use crate::table::{Table, as_text, text_array};
-use crate::{ArgumentFault, Job, Result, WarningKind};
+use crate::table::{Table, Texts, as_text, text_array};
+use crate::warning::Cases;
+use crate::{ArgumentFault, Case, Job, Result, WarningKind};
 
 /// Beyond this, a layout takes minutes and is made only when asked for.
 const MAX_NODES_FOR_DEFAULT_LAYOUT: usize = 20_000;
@@ -116,7 +117,8 @@ impl Network {
     ///
     /// As [`attribute`](Self::attribute), or if the palette or the center does not suit the attribute's values.
     pub fn coloring(&self, name: &str, nodes: Option<&[Node]>, look: &Look, job: &Job) -> Result<Coloring> {
-        let (field, values) = self.colored_attribute(name, job)?;
+        self.check_nodes(nodes.unwrap_or_default())?;
+        let (field, values) = self.colored_attribute(name, look, job)?;
         let name = field.name();
         let origin = self.origin(name).unwrap_or(&values);
         let scale = Scale {
@@ -127,17 +129,7 @@ impl Network {
         };
         let coloring = scale.apply(&select(values.clone(), nodes)?)?;
         if let Palette::ByValue(given) = &look.palette {
-            let texts = as_text(origin)?;
-            let has_color = |text: &str| given.iter().any(|(value, _)| value.trim() == text.trim());
-            if !texts.iter().any(has_color) {
-                job.warn(
-                    WarningKind::Unused,
-                    format!(
-                        "none of the palette's values is a value of {}, so its colours are not used",
-                        quoted(name)
-                    ),
-                );
-            }
+            warn_of_unused_colors(given, name, &as_text(origin)?, job);
         }
         Ok(coloring)
     }
@@ -148,7 +140,7 @@ impl Network {
     ///
     /// As [`coloring`](Self::coloring).
     pub fn value_colors(&self, name: &str, look: &Look, job: &Job) -> Result<Table> {
-        let (_, column) = self.attribute(name, job)?;
+        let (_, column) = self.attribute_in_picture(name, look, job)?;
         let ValueGroups { group_of, values } = ValueGroups::of(&column)?;
         let mut colors = vec![Color::NO_VALUE; values.len()];
         for (group, color) in group_of.into_iter().zip(self.coloring(name, None, look, job)?.colors) {
@@ -159,15 +151,24 @@ impl Network {
         Table::from_columns([("value", values), ("color", color_column(&colors))])
     }
 
+    /// An [`attribute`](Self::attribute). In a weighted picture, computed communities follow the weights as the layout
+    /// does. Otherwise the colours would not fit the clusters.
+    pub(super) fn attribute_in_picture(&self, name: &str, look: &Look, job: &Job) -> Result<Column> {
+        if look.weighted && name == "community" && self.attached(name).is_none() {
+            return Ok(Table::field(name, self.weighted_communities(job)?));
+        }
+        self.attribute(name, job)
+    }
+
     /// An attribute to colour by. A node that is alone in its community or component gets no value.
-    fn colored_attribute(&self, name: &str, job: &Job) -> Result<Column> {
-        let (field, values) = self.attribute(name, job)?;
+    fn colored_attribute(&self, name: &str, look: &Look, job: &Job) -> Result<Column> {
+        let (field, values) = self.attribute_in_picture(name, look, job)?;
         if !matches!(field.name().as_str(), "community" | "component") {
             return Ok((field, values));
         }
         // A node that has only lost its links to a filter keeps the community that it was given.
         let origin = as_text(self.origin(field.name()).unwrap_or(&values))?;
-        let mut sizes = hashbrown::HashMap::<&str, u32>::new();
+        let mut sizes = HashMap::<&str, u32>::new();
         for text in origin.iter() {
             *sizes.entry(text).or_default() += 1;
         }
@@ -195,6 +196,29 @@ impl Network {
 
     fn attached_numbers(&self, name: &str) -> Option<Vec<f64>> {
         as_numbers(name, &self.attached(name)?.1).ok()
+    }
+}
+
+/// A palette may leave out some values, or have more than the attribute has. If it does both, a value may be mistyped.
+fn warn_of_unused_colors(palette: &[(String, Color)], attribute: &str, values: &Texts, job: &Job) {
+    let values: HashSet<_> = values.iter().map(str::trim).filter(|value| !value.is_empty()).collect();
+    let mut unused = Cases::default();
+    let mut colored = HashSet::new();
+    for (value, _) in palette {
+        if values.contains(value.trim()) {
+            colored.insert(value.trim());
+        } else {
+            unused.add(|| Case::quoted(value));
+        }
+    }
+
+    let attribute = quoted(attribute);
+    if colored.is_empty() {
+        let message = format!("none of the palette's values is a value of {attribute}, so its colours are not used");
+        job.warn(WarningKind::Unused, message);
+    } else if colored.len() < values.len() {
+        let fault = format!("that no node has in {attribute}");
+        unused.report_under(job, WarningKind::Unused, "the palette", "value", &fault);
     }
 }
 

@@ -11,8 +11,9 @@ impl Network {
     ///
     /// # Errors
     ///
-    /// Fails only if Arrow cannot select an attribute's values.
+    /// Fails if a number is not a node's.
     pub fn subgraph(&self, nodes: &[Node]) -> Result<Self> {
+        self.check_nodes(nodes)?;
         let mut new_numbers = vec![None; self.graph.node_count()];
         let mut distinct = Vec::with_capacity(nodes.len());
         for &node in nodes {

@@ -46,6 +46,10 @@ impl Network {
             return Err(ArgumentFault::SideOfUndirectedLinks.into());
         }
         self.check_weights()?;
+        self.with_urls_apart(Some(side))?.group_urls_at(entities, side, job)
+    }
+
+    fn group_urls_at(&self, entities: &Entities, side: Side, job: &Job) -> Result<(Self, f64)> {
         let mut nodes = EntityNodes::new(entities, job)?;
         let two_mode = TwoMode {
             entities: side,

@@ -104,11 +104,12 @@ impl Delimited {
         // A sheet does not store the empty cells at the end of a row.
         if short_rows == ShortRows::Warn && blocks.unit == Unit::Line {
             let fault = "with fewer cells than the header, read as ending in empty ones";
-            all.short.report(job, WarningKind::Assumed, &layout.name, "row", fault);
+            all.short
+                .report(job, WarningKind::ShortRows, &layout.name, "row", fault);
         }
         let fault = "beside the table, under no column's name, left out";
         all.with_notes
-            .report(job, WarningKind::Skipped, &layout.name, "note", fault);
+            .report(job, WarningKind::NotesBesideTable, &layout.name, "note", fault);
         Ok(())
     }
 

@@ -93,7 +93,7 @@ fn without_repeats(files: Vec<PathBuf>, job: &Job) -> Vec<PathBuf> {
         }
     }
     let fault = "given again, and read only once";
-    repeats.report_under(job, WarningKind::Skipped, "the list of files", "file", fault);
+    repeats.report_under(job, WarningKind::FilesLeftOut, "the list of files", "file", fault);
     distinct
 }
 
@@ -145,7 +145,7 @@ fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -
         left_out.add(|| Case::quoted(&other.strip_prefix(path).unwrap_or(&other).to_string_lossy()));
     }
     let fault = format!("left out, as its name is not {}", kind.whose);
-    left_out.report(job, WarningKind::Skipped, &name, "file", &fault);
+    left_out.report(job, WarningKind::FilesLeftOut, &name, "file", &fault);
     Ok(())
 }
 

@@ -158,12 +158,11 @@ impl Layout {
         self.error_at(number, Fault::new(InputFault::BadValue, cause))
     }
 
-    /// The error for one cell that cannot be used.
+    /// The error for one cell that cannot be used. The cell may lie to the right of the named columns.
     pub fn cell_fault(&self, number: u64, column: usize, cause: impl Display) -> Error {
-        self.error_at(
-            number,
-            Fault::new(InputFault::BadValue, cause).of_column(&self.columns[column]),
-        )
+        let mut fault = Fault::new(InputFault::BadValue, cause);
+        fault.column = self.columns.get(column).cloned();
+        self.error_at(number, fault)
     }
 
     /// The error for any fault in the row of this number.

@@ -19,7 +19,7 @@ use crate::{Advice, InputFault, Job, Result};
 /// How many times a file may be packed. A zip of a gzipped file is packed twice.
 const MAX_PACKINGS: usize = 2;
 /// This many bytes tell a file's format.
-const MAGIC_BYTES: u64 = 4;
+const MAGIC_BYTES: u64 = 16;
 const BUFFER_BYTES: usize = 1 << 18;
 /// 2 GiB, which is what `zstd --long=31` needs. Reddit's dumps are packed so.
 const MAX_ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
@@ -181,23 +181,35 @@ impl Container {
         if is_zstd(magic) {
             return Ok(Self::Zstd);
         }
-        match magic {
-            b"PK\x03\x04" => Ok(Self::Zip),
-            #[cfg(feature = "parquet")]
-            b"PAR1" => Ok(Self::Parquet),
-            // The first is bzip2.
-            [b'B', b'Z', b'h', b'1'..=b'9'] | XZ => {
-                Err(unsupported("of compressed files, only gzip, zstd and zip can be read"))
-            }
-            b"<?xm" => Err(unsupported("this is XML, not a table").with_advice(Advice::ReadAsNetwork)),
-            b"SQLi" => Err(unsupported(
-                "this is a corpus or another SQLite database, and not a table. Export a table from it first",
-            )),
-            OLD_OFFICE => Err(unsupported(
-                "this is an old or encrypted Excel file: save it as xlsx or CSV",
-            )),
-            _ => Ok(Self::Text),
+        if magic.starts_with(b"PK\x03\x04") {
+            return Ok(Self::Zip);
         }
+        if magic.starts_with(b"PAR1") {
+            #[cfg(feature = "parquet")]
+            return Ok(Self::Parquet);
+            #[cfg(not(feature = "parquet"))]
+            return Err(unsupported("this is Parquet, which needs the feature `parquet`"));
+        }
+        if magic.starts_with(b"<?xml") {
+            return Err(unsupported("this is XML, not a table").with_advice(Advice::ReadAsNetwork));
+        }
+
+        let lower_case = magic.to_ascii_lowercase();
+        let is_bzip2 = matches!(magic, [b'B', b'Z', b'h', b'1'..=b'9', ..]);
+        let cause = if is_bzip2 || magic.starts_with(XZ) {
+            "of compressed files, only gzip, zstd and zip can be read"
+        } else if magic.starts_with(OLD_OFFICE) {
+            "this is an old or encrypted Excel file: save it as xlsx or CSV"
+        } else if magic.starts_with(b"SQLite format 3\0") {
+            "this is a corpus or another SQLite database, and not a table. Export a table from it first"
+        } else if magic.starts_with(b"WARC/1.") {
+            "this is a WARC file, and not a table. First list its pages or its links"
+        } else if lower_case.starts_with(b"<!doctype html") || lower_case.starts_with(b"<html") {
+            "this is a web page, and not a table. If you downloaded it, the site may have sent a page in place of the file"
+        } else {
+            return Ok(Self::Text);
+        };
+        Err(unsupported(cause))
     }
 }
 

@@ -91,6 +91,14 @@ impl<'a> Role<'a> {
         }
     }
 
+    /// Whether a table has this column by its name or by its content, and not just as its only column.
+    #[cfg(feature = "xlsx")]
+    pub(super) fn is_plainly_in(&self, table: &super::Layout) -> bool {
+        let is_named = matches!(self.find_optional(&table.name, &table.columns), Ok(Some(_)));
+        let has_urls = (0..table.columns.len()).any(|column| is_mostly_urls(&table.sample, column));
+        is_named || (self.holds_urls && has_urls)
+    }
+
     fn several_candidates(&self, table: &str, columns: &[String], candidates: &[usize]) -> Error {
         let names: Vec<_> = candidates.iter().map(|&column| columns[column].clone()).collect();
         ColumnFault::SeveralCandidates { role: self.holds }.in_table(table, &names)

@@ -248,7 +248,7 @@ impl Column<'_> {
                 let cause = self.in_column(Fault::new(InputFault::Ambiguous, cause)).cause;
                 let text = format!("{cause}, and was read as decimals");
                 let message = Message::about_row(&self.layout.name, self.layout.case(number), text);
-                self.job.warn(WarningKind::Assumed, message);
+                self.job.warn(WarningKind::AmbiguousDecimals, message);
             }
             None => {}
         }
@@ -276,7 +276,7 @@ impl Column<'_> {
                 if self.is_inferring {
                     let text = format!("{}. The column stays text", fault.cause);
                     self.job
-                        .warn(WarningKind::Assumed, Message::about(&self.layout.name, text));
+                        .warn(WarningKind::AmbiguousDates, Message::about(&self.layout.name, text));
                 }
                 return Err(fault.in_table(&self.layout.name));
             }

@@ -32,6 +32,8 @@ const SHEET_DIALECT: Dialect = Dialect {
 };
 
 /// Opens the first visible sheet that has cells or, if the request asks for it, each such sheet.
+///
+/// A cover sheet is passed over, if a later sheet has the columns that the request wants.
 pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Sheets> {
     if expands_too_far(file) {
         let cause =
@@ -53,6 +55,15 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
         if !request.all_sheets
             && let Some((_, first)) = readers.first()
         {
+            // A sheet that cannot be read is not the one that is wanted.
+            if is_cover(first, request)
+                && let Ok(Some(reader)) = workbook.open_sheet(&sheet)
+                && has_wanted_columns(&reader, request)
+            {
+                readers = vec![(Some(sheet), reader)];
+                left_out = Cases::default();
+                continue;
+            }
             // Notes, or a sheet that is no table, are no loss. A sheet with the same columns has more of the rows.
             if workbook.has_columns(&sheet, &first.layout.columns) {
                 left_out.add(|| Case::quoted(&sheet));
@@ -63,8 +74,17 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
         }
     }
     let fault = "with the same columns as the first, but not read (put all rows on one sheet)";
-    left_out.report(job, WarningKind::Skipped, name, "sheet", fault);
+    left_out.report(job, WarningKind::FilesLeftOut, name, "sheet", fault);
     Ok(readers)
+}
+
+/// Whether a sheet has only one column, which is not what the request wants. Such a sheet has a title or some notes.
+fn is_cover(sheet: &Reader, request: &Request<'_>) -> bool {
+    sheet.layout.columns.len() == 1 && !has_wanted_columns(sheet, request)
+}
+
+fn has_wanted_columns(sheet: &Reader, request: &Request<'_>) -> bool {
+    request.roles.iter().all(|role| role.is_plainly_in(&sheet.layout))
 }
 
 struct Workbook<'a> {

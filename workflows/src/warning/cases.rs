@@ -142,10 +142,7 @@ impl Cases {
     }
 
     fn add_to(&self, message: Message) -> Message {
-        Message {
-            cases: self.first.clone(),
-            ..message.counting(self.count)
-        }
+        message.counting(self.count).with_cases(self.first.clone())
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) use cases::{Cases, list_cases};
 /// Entities::read(outlets, &EntityOptions::new(), &job)?;
 ///
 /// let warning = job.take_warnings().remove(0);
-/// assert_eq!(warning.kind(), &WarningKind::Skipped);
+/// assert_eq!(warning.kind(), &WarningKind::UnreadablePrefixes);
 /// assert_eq!((warning.table(), warning.count()), (Some("outlets.csv"), Some(1)));
 /// assert_eq!(warning.cases()[0].position(), Some(Position::Line(3)));
 /// assert_eq!(warning.cases()[0].value(), Some("unknown"));
@@ -40,9 +40,31 @@ pub struct Warning {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WarningKind {
-    /// Some files, rows or values could not be used, and were left out.
+    /// Some rows have fewer cells than the header. The missing cells were read as empty.
+    ShortRows,
+    /// Some cells stand beside the table, under no column's name, and were left out.
+    NotesBesideTable,
+    /// Some files in a folder or a list, or some sheets of a workbook, were not read.
+    FilesLeftOut,
+    /// A number such as `1.234` was read as decimals, though its sign may mark thousands.
+    AmbiguousDecimals,
+    /// Nothing tells whether a column's dates have the day or the month first, so the column stays text.
+    AmbiguousDates,
+    /// Some prefixes could not be read, and were left out.
+    UnreadablePrefixes,
+    /// Some cells of a column are not one URL, and gave nulls.
+    UnreadableUrls,
+    /// Some cells have other text before a URL, and that URL may have been missed.
+    TextBeforeUrls,
+    /// Commas or semicolons seem to separate URLs in some cells. The cells were not split there.
+    CommasBetweenUrls,
+    /// No column of ids was given, and it is not clear which rows are one entity.
+    UnclearEntities,
+    /// Some rows of links lack a source or a target, and were left out.
+    LinksWithNoEnd,
+    /// Something else could not be used, and was left out.
     Skipped,
-    /// The input could be read in more than one way, and one was chosen.
+    /// Something else could be read in more than one way, and one way was chosen.
     Assumed,
     /// Several entities claim one prefix.
     Conflict,
@@ -58,7 +80,7 @@ pub enum WarningKind {
     LongCrawl,
     /// The job went on from one that was interrupted, or could not.
     EarlierRun,
-    /// A corpus gave this warning.
+    /// A corpus gave this warning. Its count and its entities are in the inner warning.
     #[cfg(feature = "corpus")]
     Corpus(linkweave_corpus::Warning),
 }
@@ -127,14 +149,22 @@ impl Message {
         }
     }
 
-    /// A message that reads `{table}, {row}: {text}`.
+    /// A message that reads `{file}, line 3: {text}`.
     pub fn about_row(table: &str, row: Case, text: impl fmt::Display) -> Self {
         Self {
-            text: format!("{table}, {row}: {text}"),
+            text: match row.file() {
+                Some(_) => format!("{row}: {text}"),
+                None => format!("{table}, {row}: {text}"),
+            },
             table: Some(table.to_owned()),
             cases: vec![row],
             ..Self::default()
         }
+    }
+
+    pub fn with_cases(mut self, cases: Vec<Case>) -> Self {
+        self.cases = cases;
+        self
     }
 
     /// Notes how many rows, files or pages the text is about.

@@ -166,7 +166,7 @@ impl Starts {
             Outcome::Wall => (CheckResult::Refused, Some(walled(is_redirected.then_some(url)))),
             Outcome::Robots | Outcome::Blocked | Outcome::TooSlow => (
                 CheckResult::Refused,
-                Some(format!("is refused: {error}; {SAVE_BY_HAND}")),
+                Some(format!("is refused: {error}. If that lasts, {SAVE_BY_HAND}")),
             ),
             Outcome::PrivateAddress | Outcome::TooLarge => (CheckResult::Refused, Some(format!("is refused: {error}"))),
             _ => (CheckResult::Gone, Some(format!("gives no page: {error}"))),

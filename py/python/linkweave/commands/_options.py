@@ -51,8 +51,15 @@ def cause_of(error: Exception) -> str:
     return str(error)
 
 
-def add_common(parser: argparse.ArgumentParser) -> None:
+def add_common(parser: argparse.ArgumentParser, writes_table: bool = True) -> None:
     group = parser.add_argument_group("output")
+    if writes_table:
+        _add_table_output(group)
+    group.add_argument("-t", "--threads", type=count, default=0, metavar="N", help=THREADS_HELP)
+    add_quiet(group)
+
+
+def _add_table_output(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "-o",
         "--output",
@@ -62,8 +69,6 @@ def add_common(parser: argparse.ArgumentParser) -> None:
         "(default: CSV on standard output)",
     )
     add_excel(group)
-    group.add_argument("-t", "--threads", type=count, default=0, metavar="N", help=THREADS_HELP)
-    add_quiet(group)
 
 
 def add_excel(group: argparse._ActionsContainer) -> None:

@@ -54,8 +54,9 @@ def configure(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentPar
         subparser.add_argument("corpus", metavar="CORPUS", help="the file of the corpus")
         for add_argument in action.arguments:
             add_argument(subparser)
-        _options.add_common(subparser)
-        subparser.set_defaults(run=run, action=name, output=None, quiet=False)
+        # `export` writes to its own argument.
+        _options.add_common(subparser, writes_table=name != "export")
+        subparser.set_defaults(run=run, action=name, output=None, excel=False, quiet=False)
     return subparsers.choices
 
 
@@ -82,8 +83,6 @@ def _check(options: argparse.Namespace) -> None:
         os.stat(options.corpus)  # noqa: PTH116 - a mistyped name must not make an empty corpus
     if options.output and os.path.realpath(options.output) == os.path.realpath(options.corpus):
         raise LinkweaveError(f"{options.output}: this is the corpus itself, so give another file for the output")
-    if options.action == "export" and (options.output or getattr(options, "excel", False)):
-        raise LinkweaveError("export writes to its argument FILE. For -o and --excel, use the action entities")
     if "color" in options and "plot" not in options:
         raise LinkweaveError("--color is for the picture: give --plot FILE too")
 

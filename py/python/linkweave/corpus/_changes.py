@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave._extras import needing
 from linkweave._html import card
-from linkweave._tables import frame
+from linkweave._looks import Palette
+from linkweave._tables import Path, frame
 from linkweave.corpus._arguments import categories_of
 from linkweave.graph import Graph
 
@@ -45,7 +46,20 @@ class Changes:
         self._dates = dates
         self._titles = titles
 
-    def plot(self, color: str | None = None, **options: Any) -> Figure:
+    def plot(
+        self,
+        color: str | None = None,
+        *,
+        label: str | None = None,
+        labels: int = 20,
+        around: Any = None,
+        hops: int = 1,
+        max_nodes: int = 2000,
+        seed: int = 0,
+        palette: Palette = None,
+        width: float = 15,
+        path: Path | None = None,
+    ) -> Figure:
         """Draw the network at both dates, side by side, with each node at the same place in both.
 
         Lost links are marked in the first picture, and new links in the second.
@@ -54,8 +68,15 @@ class Changes:
             color: The category of tags, or another attribute of the entities, that gives the nodes their colours. By
                 default it is the first category that puts the entities in a few groups, or else `status` if they differ
                 in status. If there is neither, all nodes have one colour.
-            options: `label`, `around`, `hops`, `max_nodes`, `seed` and `palette` work as in `Graph.plot`. `labels` is
-                the most nodes to name, and is 20 by default. `path` is a file in which to save the figure.
+            label: The attribute that has the names of the nodes.
+            labels: The most nodes to name. Those with the most changed links come first.
+            around: Draw only the neighbourhood of this entity.
+            hops: How many links that neighbourhood reaches.
+            max_nodes: The most nodes to draw. A larger network is cut to its top-ranked nodes.
+            seed: The seed of the layout.
+            palette: The colours, as in `Graph.plot`.
+            width: The width of the whole figure, in inches.
+            path: A file in which to save the figure.
 
         Returns:
             A matplotlib figure.
@@ -64,7 +85,22 @@ class Changes:
             from linkweave.pictures.changes import default_color, plot_changes
 
         color = color or default_color(self._union, categories_of(self.entities))
-        return plot_changes(self._union, self.entities, self.links, self._titles, color=color, **options)
+        return plot_changes(
+            self._union,
+            self.entities,
+            self.links,
+            self._titles,
+            color=color,
+            label=label,
+            labels=labels,
+            around=around,
+            hops=hops,
+            max_nodes=max_nodes,
+            seed=seed,
+            palette=palette,
+            width=width,
+            path=path,
+        )
 
     def _summary(self) -> str:
         def count(table: pl.DataFrame, *changes: str) -> str:

@@ -19,7 +19,17 @@ from linkweave._native import PALETTE
 from linkweave._settings import whole_number
 from linkweave._tables import Path, expanded
 from linkweave.pictures import network
-from linkweave.pictures.figures import FAINT, add_color_key, new_figure, tidy
+from linkweave.pictures.figures import (
+    FAINT,
+    PAGE,
+    POINTS_PER_INCH,
+    PRINT_DPI,
+    add_color_key,
+    inches,
+    new_figure,
+    text_size,
+    tidy,
+)
 from linkweave.pictures.labels import Labels
 from linkweave.pictures.scene import Scene, compose
 
@@ -44,6 +54,13 @@ STYLES = {
 ARROWHEAD = np.array([0.6, -0.5 + 0.38j, -0.25, -0.5 - 0.38j])
 #: With more kept links than this, their arrows would hide the changes.
 MAX_KEPT_ARROWS = 150
+#: The figure's height grows by this much for each inch of its width. The titles and the key take `TEXT_HEIGHT` more.
+HEIGHT_PER_INCH = 0.42
+TEXT_HEIGHT = 1.3
+#: In inches. In a figure of this width or more, lines and arrows have their full size.
+FULL_WIDTH = 15
+#: In inches. From this width on, the key to the links fits on one line.
+WIDE = 10
 LARGER_RANK = "rank on either date"
 #: The colour of the nodes, if no attribute gives them colours.
 PLAIN = "#6f8fa6"
@@ -64,15 +81,16 @@ def plot_changes(
     links: pl.DataFrame,
     dates: tuple[str, str],
     *,
-    color: str | None = None,
-    label: str | None = None,
-    around: Any = None,
-    hops: int = 1,
-    max_nodes: int = 2000,
-    seed: int = 0,
-    labels: int = 20,
-    palette: Palette = None,
-    path: Path | None = None,
+    color: str | None,
+    label: str | None,
+    around: Any,
+    hops: int,
+    max_nodes: int,
+    seed: int,
+    labels: int,
+    palette: Palette,
+    width: float,
+    path: Path | None,
 ) -> Figure:
     """Both dates as a matplotlib figure, with lost links marked on the first and new ones on the second.
 
@@ -82,8 +100,7 @@ def plot_changes(
         links: `source`, `target`, the weights `before` and `after`, and `change`: "new", "lost", "kept" or "unknown".
         dates: The two titles.
         color: The attribute that colours follow. With none, all nodes have one colour.
-        labels: The most nodes to name on each date. Those with the most marked links come first.
-        path: A file to save the figure in. The other options are those of `Graph.plot`.
+            The other options are those of `Changes.plot`.
     """
     most_labels = whole_number("labels", labels)
     # Each node gets the room of the date when it is larger.
@@ -93,42 +110,51 @@ def plot_changes(
     drawn = _among_nodes(links, scene)
     points = scene.nodes.select("x", "y").to_numpy()
 
-    figure = new_figure(15, 7.6)
+    figure = new_figure(width, HEIGHT_PER_INCH * inches("width", width) + TEXT_HEIGHT)
+    font = text_size(width * POINTS_PER_INCH / 2)
     figure.set_layout_engine(ConstrainedLayoutEngine(h_pad=0.15, w_pad=0.1))
     axes = figure.subplots(1, 2)
     fills = to_rgba_array(scene.coloring.colors if color else [PLAIN] * len(points))
     if color:
-        add_color_key(axes[1], scene.coloring)
+        add_color_key(axes[1], scene.coloring, font)
 
     discs = []
     for ax, title, radii, marks in zip(axes, dates, _radii(entities, scene), _marks(drawn), strict=True):
-        _draw_links(ax, points, drawn, marks)
+        _draw_links(ax, points, drawn, marks, min(width / FULL_WIDTH, 1))
         _frame(ax, scene)
         discs.append(network.draw_nodes(ax, points, radii, fills))
         tidy(ax)
-        ax.set_title(title, fontsize=13, pad=12, parse_math=False)
+        ax.set_title(title, fontsize=font + 4, pad=12, parse_math=False)
 
-    _add_key(figure, scene, links, drawn)
+    _add_key(figure, scene, links, drawn, font)
     order = _by_change(scene, drawn)
     figure.draw_without_rendering()
     # Each name keeps clear of its node's larger size, so that it stands at the same place on both dates.
     larger = np.sqrt(np.maximum(*(nodes.get_sizes() for nodes in discs))) / 2
-    for ax in axes:
-        Labels(ax, points, larger, scene.nodes["label"].to_list()).add_first(order, most_labels)
+    for ax, nodes in zip(axes, discs, strict=True):
+        names = Labels(ax, points, larger, scene.nodes["label"].to_list(), font - 0.5)
+        names.add_first(order, most_labels)
+        # A dark outline shows which nodes the names belong to.
+        outlines = np.full(len(points), "#ffffff")
+        outlines[names.named] = "#000000"
+        nodes.set_edgecolor(outlines.tolist())
     if path is not None:
-        figure.savefig(expanded(path), dpi=130)
+        figure.savefig(expanded(path), dpi=PRINT_DPI if width < PAGE else 130)
     return figure
 
 
-def _draw_links(ax: Axes, points: np.ndarray, links: pl.DataFrame, marks: pl.Series) -> None:
-    """Draw the links of one date. `marks` has each link's change, or null if it is not drawn on this date."""
+def _draw_links(ax: Axes, points: np.ndarray, links: pl.DataFrame, marks: pl.Series, scale: float) -> None:
+    """Draw the links of one date, with lines and arrows at `scale` times their full size.
+
+    `marks` has each link's change, or null if it is not drawn on this date.
+    """
     for change in STYLES:
         chosen = links.filter(marks == change, pl.col("source") != pl.col("target"))
         curves = network.curves(points[chosen["source"].to_numpy()], points[chosen["target"].to_numpy()])
         if change == "kept":
-            _draw_kept(ax, curves)
+            _draw_kept(ax, curves, scale)
         else:
-            _draw_marked(ax, curves, change, _crowding(links))
+            _draw_marked(ax, curves, change, _crowding(links), scale)
 
 
 def _among_nodes(links: pl.DataFrame, scene: Scene) -> pl.DataFrame:
@@ -166,28 +192,30 @@ def _crowding(links: pl.DataFrame) -> float:
     return float(np.clip(np.log10((most + 1) / 40) / 2, 0, 1))
 
 
-def _draw_kept(ax: Axes, curves: list[np.ndarray]) -> None:
+def _draw_kept(ax: Axes, curves: list[np.ndarray], scale: float) -> None:
     """Draw the links that were kept. If they are many, they are only a faint background for the changes."""
     style = STYLES["kept"]
     is_few = len(curves) <= MAX_KEPT_ARROWS
     opacity = min(3 / (len(curves) + 1) ** 0.42, 0.9) if is_few else 0.7 * network.link_opacity(len(curves))
-    lines = LineCollection(curves, colors=style.color, linewidths=style.width if is_few else 0.6, label="kept")
+    width = scale * (style.width if is_few else 0.6)
+    lines = LineCollection(curves, colors=style.color, linewidths=width, label="kept")
     lines.set(alpha=opacity, zorder=1, rasterized=len(curves) > network.MAX_VECTOR_LINKS)
     ax.add_collection(lines)
     if curves and is_few:
-        _draw_arrows(ax, curves, 7, facecolor=style.color, alpha=opacity, zorder=1)
+        _draw_arrows(ax, curves, 7 * scale, facecolor=style.color, alpha=opacity, zorder=1)
 
 
-def _draw_marked(ax: Axes, curves: list[np.ndarray], change: str, crowding: float) -> None:
+def _draw_marked(ax: Axes, curves: list[np.ndarray], change: str, crowding: float, scale: float) -> None:
     if not curves:
         return
     style = STYLES[change]
     opacity = 0.95 * 0.2**crowding
     shared = {"zorder": 2, "rasterized": len(curves) > network.MAX_VECTOR_LINKS}
-    lines = LineCollection(curves, colors=style.color, linewidths=style.width * (1 - 0.7 * crowding), label=change)
+    width = scale * style.width * (1 - 0.7 * crowding)
+    lines = LineCollection(curves, colors=style.color, linewidths=width, label=change)
     lines.set(linestyle=style.dashes, alpha=opacity, **shared)
     ax.add_collection(lines)
-    _draw_arrows(ax, curves, 9 - 5.5 * crowding, facecolor=style.color, alpha=opacity**0.5, **shared)
+    _draw_arrows(ax, curves, scale * (9 - 5.5 * crowding), facecolor=style.color, alpha=opacity**0.5, **shared)
 
 
 def _draw_arrows(ax: Axes, curves: list[np.ndarray], size: float, **look: Any) -> None:
@@ -214,7 +242,7 @@ def _frame(ax: Axes, scene: Scene) -> None:
     ax.set_aspect("equal", adjustable="box")
 
 
-def _add_key(figure: Figure, scene: Scene, links: pl.DataFrame, drawn: pl.DataFrame) -> None:
+def _add_key(figure: Figure, scene: Scene, links: pl.DataFrame, drawn: pl.DataFrame, font: float) -> None:
     lines = []
     names = []
     for change, style in STYLES.items():
@@ -226,9 +254,14 @@ def _add_key(figure: Figure, scene: Scene, links: pl.DataFrame, drawn: pl.DataFr
             names.append(f"{name}: not looked at on one of the dates" if change == "unknown" else name)
     arrows = "Arrows" if len(drawn.filter(change="kept")) <= MAX_KEPT_ARROWS else "Arrows, on all but kept links,"
     about = f"Links bend clockwise. {arrows} point to the one cited. Size: rank on each date."
-    legend = figure.legend(lines, names, loc="outside lower center", ncols=len(names), frameon=False, handlelength=3)
-    legend.set_title(f"{scene.note}. {about}" if scene.note else about)
-    legend.get_title().set(fontsize=9, color=FAINT, parse_math=False)
+    is_wide = figure.get_figwidth() >= WIDE
+    columns = len(names) if is_wide else 2
+    legend = figure.legend(
+        lines, names, loc="outside lower center", ncols=columns, frameon=False, handlelength=3, fontsize=font + 1
+    )
+    separator = " " if is_wide else "\n"
+    legend.set_title(f"{scene.note}.{separator}{about}" if scene.note else about)
+    legend.get_title().set(fontsize=font, color=FAINT, parse_math=False)
 
 
 def _by_change(scene: Scene, links: pl.DataFrame) -> list[int]:

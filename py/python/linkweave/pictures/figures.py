@@ -35,7 +35,7 @@ PRINT_DPI = 300
 NOTEBOOK_DPI = 160
 #: matplotlib's code for embedding fonts as TrueType.
 TRUETYPE = 42
-#: A text is never wrap_text into lines with fewer letters than this.
+#: A text is never wrapped into lines with fewer letters than this.
 MIN_LINE_LETTERS = 8
 #: Common fonts for the scripts that matplotlib's own font lacks.
 FALLBACK_FONTS = [
