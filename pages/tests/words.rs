@@ -156,6 +156,9 @@ fn parentheses_keep_their_meaning_or_are_reported() {
         ("dam -(re)moval", "dam -re-moval"),
         ("dam NOT ((re)moval OR weir)", "dam -re-moval -weir"),
         ("NOT (river OR fish) dam", "dam -river -fish"),
+        ("(ant)OR(bee)", "ant OR bee"),
+        (r#"("ant")NOT("bee")"#, "ant -bee"),
+        ("ant AND NOT bee", "ant -bee"),
         ("NOT beaver dam", "dam -beaver"),
         ("dam(s) OR weir", r#""dam s" OR weir"#),
     ] {
@@ -172,6 +175,12 @@ fn parentheses_keep_their_meaning_or_are_reported() {
         "a OR NOT b",
         "a OR -b",
         "-a OR b",
+        "a OR NOT (b OR c)",
+        "a NOT -b",
+        "a NOT -(b OR c)",
+        "a NOT NOT b",
+        "a NOT NOT (b OR c)",
+        "a NOT OR b",
     ] {
         assert!(Query::new(query).is_unsupported(), "{query}");
     }

@@ -382,7 +382,7 @@ def test_changes_of_tiny_graphs_are_drawn(rows, ranks):
     assert "lost (0)" in texts(changes_figure(rows, ranks))
 
 
-@pytest.mark.parametrize("width", [7, 15])
+@pytest.mark.parametrize("width", [6, 15])
 def test_names_stand_at_the_same_places_on_both_dates(width):
     rows = [(0, 1, 1, 0, "lost"), (1, 2, 1, 1, "kept"), (2, 0, 0, 1, "new")]
     figure = changes_figure(rows, [(0.1, 0.8), (0.8, 0.1), (0.1, 0.1)], width=width)
@@ -390,6 +390,9 @@ def test_names_stand_at_the_same_places_on_both_dates(width):
     assert len(before) == 3
     assert before == after
     assert figure.get_figwidth() == width
+    assert figure.bbox.count_contains(figure.legends[0].get_window_extent().corners()) == 4
+    with pytest.raises(lw.LinkweaveError, match="at least 6 inches"):
+        changes_figure(rows, [(1, 1)] * 3, width=3.5)
 
 
 def test_a_few_kept_links_have_arrows_and_titles_have_room():

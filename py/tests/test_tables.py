@@ -152,9 +152,16 @@ def test_a_cover_sheet_is_passed_over(folder):
         sheet.append(row)
     book.save("study.xlsx")
 
-    assert lw.Matcher("study.xlsx").match("a.fr/1") == 0
-    assert lw.Graph.from_links("study.xlsx").links().rows() == [("https://a.fr/", "b", 1)]
+    with pytest.warns(lw.LinkweaveWarning, match='so the sheet "Data" is read'):
+        assert lw.Matcher("study.xlsx").match("a.fr/1") == 0
+    with pytest.warns(lw.LinkweaveWarning, match='so the sheet "Data" is read'):
+        assert lw.Graph.from_links("study.xlsx").links().rows() == [("https://a.fr/", "b", 1)]
     assert lw.read_table("study.xlsx").columns == ["Exported in May"]
+
+    book.active.append(["https://c.fr/"])
+    book.save("study.xlsx")
+    with pytest.warns(lw.LinkweaveWarning, match="unreadable prefix"):
+        assert lw.Matcher("study.xlsx").match("c.fr/1") is not None
 
 
 def test_a_warning_about_a_row_of_several_files_begins_with_its_file(folder):

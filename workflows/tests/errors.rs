@@ -88,12 +88,12 @@ fn another_kind_of_file_is_refused_but_a_header_that_begins_alike_is_read() {
     for (content, kind) in [
         ("WARC/1.0\r\nWARC-Type: warcinfo\r\n", "a WARC file"),
         ("<!DOCTYPE HTML>\n<p>Sign in", "a web page"),
-        ("<html lang=fr>", "a web page"),
+        ("\u{feff}\n<html lang=fr>", "a web page"),
     ] {
         let error = text(content).load(&Job::new()).unwrap_err();
         assert!(error.message().contains(kind), "{error}");
     }
-    for table in ["WARC file,n\na,1\n", "SQLite version,n\na,1\n"] {
+    for table in ["<html_title>,n\na,1\n", "WARC file,n\na,1\n", "SQLite version,n\na,1\n"] {
         assert_eq!(csv_of(&text(table).load(&Job::new()).unwrap()), table);
     }
 }

@@ -203,6 +203,7 @@ fn the_end_that_is_not_grouped_is_not_split() {
     .unwrap();
     let (shares, _) = posts.group_side(&outlets(), Side::Target, &Job::new()).unwrap();
     assert_eq!(sorted_links(&shares), ["https://x.example/ https://y.example/,A,1"]);
+    assert_eq!(shares.graph().node_count(), 3);
 }
 
 #[test]

@@ -10,10 +10,10 @@ use crate::record::EntityLabel;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ArgumentFault {
-    /// A query has `OR` beside an excluded word, or parentheses that hold more than a list of alternatives.
+    /// A query has a form that a search [cannot answer](linkweave_pages::Query::is_unsupported).
     #[error(
-        "the search cannot read this query. OR may only stand between words that are wanted, or inside parentheses, as \
-         in: salmon NOT (jobs OR price). After NOT or beside OR, parentheses may only hold words with OR between them. \
+        "the search cannot read this query. Write it in this form: salmon dam OR weir NOT (jobs OR price). \
+         Put NOT only once before a word. After NOT or beside OR, parentheses may only hold words with OR between them. \
          For (a b) OR (c d), make two searches"
     )]
     UnsupportedQuery,

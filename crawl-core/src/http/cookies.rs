@@ -136,15 +136,16 @@ impl CookieJar {
         let [domain, subdomains, path, secure, expiry, name, value] = fields[..] else {
             return Err(BadLine);
         };
-        // One cookie that cannot be sent would take the others of its site with it.
-        if name.contains(char::is_control) || value.contains(char::is_control) {
-            return Err(BadLine);
-        }
         let url = Url::parse(&format!("https://{}/", domain.trim_start_matches('.'))).map_err(|_| BadLine)?;
         // A session cookie has the expiry 0.
         let has_expired = expiry.parse().is_ok_and(|expiry: f64| expiry > 0.0 && expiry < now);
         if has_expired {
             return Ok(());
+        }
+
+        // One cookie that cannot be sent would take the others of its site with it.
+        if HeaderValue::from_bytes(format!("{name}={value}").as_bytes()).is_err() {
+            return Err(BadLine);
         }
 
         let mut cookie = RawCookie::new(name, value);

@@ -69,7 +69,8 @@ impl Query {
                 && !is_last
                 && (position > 0 || next == Operator::Not)
             {
-                query.is_unsupported |= operator == Operator::Or && next == Operator::Not;
+                // Of two operators in a row, only `AND NOT` has a clear meaning.
+                query.is_unsupported |= operator != Operator::And;
                 operator = next;
                 continue;
             }
@@ -83,6 +84,7 @@ impl Query {
 
             let is_excluded = token.is_excluded || operator == Operator::Not;
             query.is_unsupported |= operator == Operator::Or && (is_excluded || follows_excluded);
+            query.is_unsupported |= operator == Operator::Not && token.is_excluded;
             if is_excluded {
                 query.excluded.extend(phrases);
             } else if operator == Operator::Or
@@ -107,8 +109,8 @@ impl Query {
 
     /// Whether the text means something that a query cannot hold. A search should then refuse it.
     ///
-    /// That is so if `OR` has an excluded word beside it, as in `a NOT b OR c`. It is also so for parentheses such as
-    /// those in `(a b) OR c` and `NOT (a b)`.
+    /// That is so if `OR` has an excluded word beside it, as in `a NOT b OR c`, and if two operators meet, as in
+    /// `a NOT -b`. It is also so for parentheses such as those in `(a b) OR c` and `NOT (a b)`.
     pub fn is_unsupported(&self) -> bool {
         self.is_unsupported
     }

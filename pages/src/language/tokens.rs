@@ -31,9 +31,12 @@ impl Token<'_> {
         }
     }
 
-    /// Whether it would be an operator if it were in capitals.
+    /// Whether it is no operator, but would be one if it were all in capitals.
     pub fn is_operator_in_small_letters(&self) -> bool {
-        !self.is_quoted && !self.is_excluded && matches!(self.text, "and" | "or" | "not")
+        let is_alike = ["and", "or", "not"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(self.text));
+        is_alike && !self.is_quoted && !self.is_excluded && self.as_operator().is_none()
     }
 }
 
@@ -69,12 +72,19 @@ impl<'a> Tokens<'a> {
                 continue;
             }
             let inside = group.start..group.end;
-            if (is_negated && is_an_alternative) || !is_list_of_alternatives(&tokens[inside.clone()]) {
+            let is_negated_twice = group.has_minus && before == Some(Operator::Not);
+            if is_negated_twice
+                || (is_negated && is_an_alternative)
+                || !is_list_of_alternatives(&tokens[inside.clone()])
+            {
                 has_unsupported_group = true;
                 break;
             }
             if is_negated {
                 // `NOT (a OR b)` is `-a -b`.
+                if before == Some(Operator::Not) {
+                    is_dropped[group.start - 1] = true;
+                }
                 for position in inside {
                     is_dropped[position] = operators[position].is_some();
                     tokens[position].is_excluded = true;
@@ -134,8 +144,14 @@ fn split(text: &str) -> (Vec<Token<'_>>, Vec<Group>) {
 /// Whether the text after an opening parenthesis is the start of a word, as in `(re)construction`.
 fn is_start_of_word(text: &str) -> bool {
     let end = text.find(|sign: char| sign == '(' || sign == ')' || sign.is_whitespace());
-    let after_group = end.and_then(|end| text[end..].strip_prefix(')'));
-    after_group.is_some_and(|after| after.starts_with(char::is_alphanumeric))
+    let Some(after) = end.and_then(|end| text[end..].strip_prefix(')')) else {
+        return false;
+    };
+    let letters = after
+        .split(|sign: char| !sign.is_alphanumeric())
+        .next()
+        .unwrap_or_default();
+    !matches!(letters, "" | "AND" | "OR" | "NOT")
 }
 
 /// The token at the start of a text, and the text that follows it.

@@ -29,6 +29,8 @@ class BaseGraph(Nodes):
         A link that has an end in no entity is left out. If the matcher has no `id`, and some of its rows differ only in
         their prefix, the call prints whether it took them as one entity.
 
+        If the id of a node holds several URLs, as a cell of posts may, its links count for each of them.
+
         Args:
             matcher: A `Matcher` of the entities.
             side: Group only this end of the links, "source" or "target". For links from users to URLs, give "target".

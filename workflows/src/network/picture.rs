@@ -207,7 +207,7 @@ fn warn_of_unused_colors(palette: &[(String, Color)], attribute: &str, values: &
     for (value, _) in palette {
         if values.contains(value.trim()) {
             colored.insert(value.trim());
-        } else {
+        } else if !value.trim().is_empty() {
             unused.add(|| Case::quoted(value));
         }
     }

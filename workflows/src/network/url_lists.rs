@@ -19,8 +19,14 @@ impl Network {
     /// If a `side` is given, only that end of the links is split.
     pub(super) fn with_urls_apart(&self, side: Option<Side>) -> Result<Cow<'_, Self>> {
         let ids = self.graph.ids();
-        let all = 0..self.graph.node_count() as Node;
-        let lists: Vec<_> = all.into_par_iter().filter(|&node| !is_one_url(ids.get(node))).collect();
+        let ends = match side {
+            Some(side) => self.graph.nodes_on(side),
+            None => self.graph.nodes().collect(),
+        };
+        let lists: Vec<_> = ends
+            .into_par_iter()
+            .filter(|&node| !is_one_url(ids.get(node)))
+            .collect();
         if lists.is_empty() {
             return Ok(Cow::Borrowed(self));
         }

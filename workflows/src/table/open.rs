@@ -19,7 +19,7 @@ use crate::{Advice, InputFault, Job, Result};
 /// How many times a file may be packed. A zip of a gzipped file is packed twice.
 const MAX_PACKINGS: usize = 2;
 /// This many bytes tell a file's format.
-const MAGIC_BYTES: u64 = 16;
+const MAGIC_BYTES: u64 = 64;
 const BUFFER_BYTES: usize = 1 << 18;
 /// 2 GiB, which is what `zstd --long=31` needs. Reddit's dumps are packed so.
 const MAX_ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
@@ -194,7 +194,6 @@ impl Container {
             return Err(unsupported("this is XML, not a table").with_advice(Advice::ReadAsNetwork));
         }
 
-        let lower_case = magic.to_ascii_lowercase();
         let is_bzip2 = matches!(magic, [b'B', b'Z', b'h', b'1'..=b'9', ..]);
         let cause = if is_bzip2 || magic.starts_with(XZ) {
             "of compressed files, only gzip, zstd and zip can be read"
@@ -204,7 +203,7 @@ impl Container {
             "this is a corpus or another SQLite database, and not a table. Export a table from it first"
         } else if magic.starts_with(b"WARC/1.") {
             "this is a WARC file, and not a table. First list its pages or its links"
-        } else if lower_case.starts_with(b"<!doctype html") || lower_case.starts_with(b"<html") {
+        } else if is_web_page(magic) {
             "this is a web page, and not a table. If you downloaded it, the site may have sent a page in place of the file"
         } else {
             return Ok(Self::Text);
@@ -221,6 +220,13 @@ fn seekable(file: Option<File>, mut bytes: Bytes) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     io::copy(&mut bytes, &mut file)?;
     Ok(file)
+}
+
+fn is_web_page(start: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(start).to_lowercase();
+    let start = start.trim_start_matches('\u{feff}').trim_start();
+    let beginnings = ["<!doctype html", "<html>", "<html ", "<!-- saved from url="];
+    beginnings.iter().any(|beginning| start.starts_with(beginning))
 }
 
 fn is_gzip(start: &[u8]) -> bool {

@@ -13,7 +13,7 @@ use super::row::Dialect;
 use super::{Layout, Quoting, Reader, Request, TextOptions, push_cell};
 use crate::error::Fault;
 use crate::job::quoted;
-use crate::warning::Cases;
+use crate::warning::{Cases, Message};
 use crate::{Case, Error, InputFault, Job, Result, WarningKind};
 
 /// A workbook may expand to this many times its size, or else to `EXPANSION_ALWAYS_ALLOWED` bytes.
@@ -60,6 +60,11 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
                 && let Ok(Some(reader)) = workbook.open_sheet(&sheet)
                 && has_wanted_columns(&reader, request)
             {
+                let text = format!(
+                    "the first sheet is taken for a cover, so the sheet {} is read",
+                    quoted(&sheet)
+                );
+                job.warn(WarningKind::FilesLeftOut, Message::about(name, text));
                 readers = vec![(Some(sheet), reader)];
                 left_out = Cases::default();
                 continue;
@@ -78,9 +83,10 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
     Ok(readers)
 }
 
-/// Whether a sheet has only one column, which is not what the request wants. Such a sheet has a title or some notes.
+/// Whether a sheet seems to have only a title or some notes: one column, with no URL and none of the wanted names.
 fn is_cover(sheet: &Reader, request: &Request<'_>) -> bool {
-    sheet.layout.columns.len() == 1 && !has_wanted_columns(sheet, request)
+    let layout = &sheet.layout;
+    layout.columns.len() == 1 && !layout.first_cells(0).any(looks_like_url) && !has_wanted_columns(sheet, request)
 }
 
 fn has_wanted_columns(sheet: &Reader, request: &Request<'_>) -> bool {

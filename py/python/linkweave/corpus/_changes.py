@@ -75,7 +75,7 @@ class Changes:
             max_nodes: The most nodes to draw. A larger network is cut to its top-ranked nodes.
             seed: The seed of the layout.
             palette: The colours, as in `Graph.plot`.
-            width: The width of the whole figure, in inches.
+            width: The width of the whole figure, in inches. It must be 6 or more.
             path: A file in which to save the figure.
 
         Returns:

@@ -18,9 +18,11 @@ from linkweave._looks import Palette, look_of
 from linkweave._native import PALETTE
 from linkweave._settings import whole_number
 from linkweave._tables import Path, expanded
+from linkweave.errors import LinkweaveError
 from linkweave.pictures import network
 from linkweave.pictures.figures import (
     FAINT,
+    NARROW,
     PAGE,
     POINTS_PER_INCH,
     PRINT_DPI,
@@ -102,6 +104,8 @@ def plot_changes(
         color: The attribute that colours follow. With none, all nodes have one colour.
             The other options are those of `Changes.plot`.
     """
+    if inches("width", width) < NARROW:
+        raise LinkweaveError(f"two networks side by side need a width of at least {NARROW} inches, not {width:g}")
     most_labels = whole_number("labels", labels)
     # Each node gets the room of the date when it is larger.
     union = union.with_nodes(entities.select("id", pl.max_horizontal("rank_before", "rank_after").alias(LARGER_RANK)))
@@ -110,7 +114,7 @@ def plot_changes(
     drawn = _among_nodes(links, scene)
     points = scene.nodes.select("x", "y").to_numpy()
 
-    figure = new_figure(width, HEIGHT_PER_INCH * inches("width", width) + TEXT_HEIGHT)
+    figure = new_figure(width, HEIGHT_PER_INCH * width + TEXT_HEIGHT)
     font = text_size(width * POINTS_PER_INCH / 2)
     figure.set_layout_engine(ConstrainedLayoutEngine(h_pad=0.15, w_pad=0.1))
     axes = figure.subplots(1, 2)
