@@ -35,7 +35,6 @@ use linkweave_prefix_trie::Outcome;
 use crate::table::{Layout, find_column};
 use crate::{Error, Job, Result, WarningKind};
 use cells::Found;
-#[cfg(feature = "crawl")]
 pub(crate) use cells::for_each_url;
 pub use conflicts::{Claimant, Conflicts, ContestedPrefix};
 pub use counts::Counts;
