@@ -165,18 +165,45 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
     })
 }
 
+/// What entities are sorted by, field by field.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey<'a> {
+    status: Status,
+    indegree: Reverse<u32>,
+    /// The first bytes of the name as a number. Most comparisons end here, and so need not fetch the name.
+    name_start: u128,
+    name: &'a str,
+    /// The place in the list before it was sorted.
+    position: usize,
+}
+
+impl<'a> SortKey<'a> {
+    fn new(record: &'a Record, counts: &Counts, position: usize) -> Self {
+        let mut key = Self {
+            status: record.status,
+            indegree: Reverse(0),
+            name_start: 0,
+            name: "",
+            position,
+        };
+        // The id of a discovered entity depends on which server answered first, so it must not decide the order.
+        if record.status == Status::Discovered {
+            let mut start = [0; size_of::<u128>()];
+            let length = record.name.len().min(start.len());
+            start[..length].copy_from_slice(&record.name.as_bytes()[..length]);
+            key.indegree = Reverse(counts.indegree);
+            key.name_start = u128::from_be_bytes(start);
+            key.name = &record.name;
+        }
+        key
+    }
+}
+
 /// The part of the sorted list that the filter's offset and limit ask for.
 fn in_order(slots: &[Slot], entities: &Entities, figures: &Figures, filter: &EntityFilter) -> Vec<Slot> {
     let mut keys = Vec::with_capacity(slots.len());
     for (position, &slot) in slots.iter().enumerate() {
-        let record = entities.get(slot);
-        // The id of a discovered entity depends on which server answered first, so it must not decide the order.
-        if record.status == Status::Discovered {
-            let indegree = figures[slot as usize].indegree;
-            keys.push((record.status, Reverse(indegree), record.name.as_str(), position));
-        } else {
-            keys.push((record.status, Reverse(0), "", position));
-        }
+        keys.push(SortKey::new(entities.get(slot), &figures[slot as usize], position));
     }
 
     // A screen asks for a few rows of a long list, so only those rows are sorted.
@@ -188,10 +215,12 @@ fn in_order(slots: &[Slot], entities: &Entities, figures: &Figures, filter: &Ent
     if filter.offset >= keys.len() {
         return Vec::new();
     }
-    keys.select_nth_unstable(filter.offset);
+    if filter.offset > 0 {
+        keys.select_nth_unstable(filter.offset);
+    }
     let shown = &mut keys[filter.offset..];
     shown.par_sort_unstable();
-    shown.iter().map(|&(.., position)| slots[position]).collect()
+    shown.iter().map(|key| slots[key.position]).collect()
 }
 
 /// The entities that meet all of a filter's conditions, apart from that on their status.
