@@ -176,6 +176,7 @@ def test_undo_names_its_step_and_can_be_redone(explore, corpus, sites):
     expect(page.get_by_role("dialog")).to_contain_text("Added 2 entities")
     page.keyboard.press("Escape")
     button(page, "Undo").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Added 2 entities")
     # The step that the dialog names is no longer the last one.
     corpus.rename("a.example", "First")
     button(page.get_by_role("dialog"), "Undo").click()
