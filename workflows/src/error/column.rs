@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Error;
+use super::{Error, list_first};
 use crate::job::quoted;
 
 /// A message lists at most this many columns.
@@ -124,7 +124,7 @@ impl ColumnFault {
     }
 
     pub(super) fn describe(&self, columns: &[String]) -> String {
-        let list = listed(columns);
+        let list = list_first(columns.iter().map(|column| quoted(column)), MAX_LISTED);
         match self {
             Self::Missing { name } => format!("there is no column {}; the columns are: {list}", quoted(name)),
             Self::MissingFromFile { name } => format!("there is no column {}, which other files have", quoted(name)),
@@ -142,12 +142,4 @@ impl ColumnFault {
             Self::NoStability => "there is no stability yet. First attach the communities of several runs".to_owned(),
         }
     }
-}
-
-fn listed(columns: &[String]) -> String {
-    let mut names: Vec<_> = columns.iter().take(MAX_LISTED).map(|column| quoted(column)).collect();
-    if columns.len() > MAX_LISTED {
-        names.push("…".to_owned());
-    }
-    names.join(", ")
 }

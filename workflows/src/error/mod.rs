@@ -202,6 +202,15 @@ impl Error {
     }
 }
 
+/// Lists at most `limit` items, with `…` after them if there are more.
+fn list_first(mut items: impl Iterator<Item = String>, limit: usize) -> String {
+    let mut shown: Vec<_> = items.by_ref().take(limit).collect();
+    if items.next().is_some() {
+        shown.push("…".to_owned());
+    }
+    shown.join(", ")
+}
+
 impl From<linkweave_linkgraph::Error> for Error {
     fn from(error: linkweave_linkgraph::Error) -> Self {
         match error {

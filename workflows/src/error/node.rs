@@ -31,11 +31,7 @@ impl fmt::Display for Candidate {
 }
 
 pub(super) fn listed(candidates: &[Candidate]) -> String {
-    let mut items: Vec<_> = candidates.iter().take(MAX_LISTED).map(Candidate::to_string).collect();
-    if candidates.len() > MAX_LISTED {
-        items.push("…".to_owned());
-    }
-    items.join(", ")
+    super::list_first(candidates.iter().map(Candidate::to_string), MAX_LISTED)
 }
 
 /// The end of the message for an unknown node.

@@ -62,6 +62,17 @@ pub(super) fn as_numbers(name: &str, values: &ArrayRef) -> Result<Vec<f64>> {
     Ok(numbers)
 }
 
+/// The first `known` values, and then nulls, for a graph of `node_count` nodes.
+pub(super) fn padded(values: &ArrayRef, known: usize, node_count: usize) -> Result<ArrayRef> {
+    if node_count == known {
+        return Ok(values.clone());
+    }
+    let rows: UInt32Array = (0..node_count)
+        .map(|node| (node < known).then_some(node as u32))
+        .collect();
+    Ok(take(values, &rows, None)?)
+}
+
 /// The `new` values, with the `old` ones where `rows` is null, in a type that holds both.
 pub(super) fn keep_where_absent(old: &ArrayRef, new: ArrayRef, rows: &UInt32Array) -> Result<ArrayRef> {
     let common = common_type(old.data_type(), new.data_type());

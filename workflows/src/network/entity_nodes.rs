@@ -5,7 +5,7 @@ use arrow_schema::DataType;
 use arrow_select::take::{take, take_record_batch};
 use linkweave_linkgraph::{Graph, GraphBuilder};
 
-use super::columns::integers;
+use super::columns::{integers, padded};
 use super::{Addresses, Network};
 use crate::join::{Entities, EntityOptions};
 use crate::table::{Table, Texts, amounts, as_text};
@@ -77,7 +77,7 @@ impl EntityNodes {
     pub fn network(&self, graph: Graph, internal: impl IntoIterator<Item = f64>) -> Result<Network> {
         let mut network = self.with_cells(graph)?;
         let (field, internal) = Table::field("internal_links", amounts(internal));
-        let internal = self.padded(&internal, network.graph())?;
+        let internal = padded(&internal, self.rows.num_rows(), network.graph().node_count())?;
         network.set_attribute(field.as_ref().clone(), internal)?;
         Ok(network)
     }
@@ -94,22 +94,9 @@ impl EntityNodes {
             if field.name() == "id" && as_text(values)?.iter().eq(self.ids.iter()) {
                 continue;
             }
-            let values = self.padded(values, network.graph())?;
+            let values = padded(values, self.rows.num_rows(), network.graph().node_count())?;
             network.set_attribute(field.as_ref().clone(), values)?;
         }
         Ok(network)
-    }
-
-    /// The entities' values, and then a null for each other node.
-    fn padded(&self, values: &ArrayRef, graph: &Graph) -> Result<ArrayRef> {
-        let entity_count = self.rows.num_rows();
-        if graph.node_count() == entity_count {
-            return Ok(values.clone());
-        }
-        let rows: UInt32Array = graph
-            .nodes()
-            .map(|node| ((node as usize) < entity_count).then_some(node))
-            .collect();
-        Ok(take(values, &rows, None)?)
     }
 }

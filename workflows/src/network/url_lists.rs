@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use arrow_array::UInt32Array;
-use arrow_select::take::take;
 use hashbrown::HashMap;
 use linkweave_linkgraph::{GraphBuilder, Link, Node, Side};
 use rayon::prelude::*;
 
 use super::Network;
+use super::columns::padded;
 use crate::Result;
 use crate::join::for_each_url;
 use crate::url_cells::is_one_url;
@@ -68,11 +67,10 @@ impl Network {
     /// The network of a builder that began with this network's nodes. The other nodes get null attributes.
     fn with_more_nodes(&self, builder: GraphBuilder) -> Result<Self> {
         let mut network = self.with_graph(builder.build());
-        let is_old = |node: Node| (node as usize) < self.graph.node_count();
-        let rows: UInt32Array = network.graph.nodes().map(|node| is_old(node).then_some(node)).collect();
+        let node_count = network.graph.node_count();
         for (field, values) in &mut network.attributes {
             *field = field.as_ref().clone().with_nullable(true).into();
-            *values = take(values, &rows, None)?;
+            *values = padded(values, self.graph.node_count(), node_count)?;
         }
         Ok(network)
     }
